@@ -1,0 +1,1 @@
+"""A small pipelined RV32IM core with post-quantum instructions."""

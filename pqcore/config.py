@@ -1,0 +1,209 @@
+"""What a core is made of: the frozen Config, the presets, and config files."""
+
+import json
+import re
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from itertools import combinations
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+from pqcore import timing
+from pqcore.errors import PqcoreError, unknown
+from pqcore.extensions import BUILT_IN
+from pqcore.extensions.rv32m import RV32M
+from pqcore.isa.extension import MAX_PIPELINED_LATENCY, Extension
+from pqcore.isa.instruction import Instruction
+from pqcore.isa.rv32i import RV32I
+from pqcore.memory_map import KIB, MIB, RAM_BASE, SIMULATED_RAM_SIZE, Region, format_size
+from pqcore.units.butterfly import DEFAULT_LATENCY
+
+FORMAT = 1
+DEFAULT_PRESET = "pqvalue"
+PRESETS: dict[str, dict[str, Any]] = {
+    "rv32im": {},
+    "pqvalue1": {"extensions": ("pqvalue1",)},
+    "pqvalue": {"extensions": ("pqvalue",)},
+}
+RAM_SIZES = (4 * KIB, 64 * MIB)  # the least and the most
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config:
+    """A core: RV32IM and these extensions. Make one with `preset` or `load`."""
+
+    name: str = "custom"
+    extensions: Sequence[str | Extension] = ()
+    butterfly_latency: int = DEFAULT_LATENCY
+    ram_size: int | None = None  # None: 4 MiB in simulation, and a board's own size on a board
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.name, str) or not self.name.strip() or not self.name.isprintable():
+            raise PqcoreError(f"name must be a line of text, not {self.name!r}.")
+        latency = self.butterfly_latency
+        if type(latency) is not int or not 1 <= latency <= MAX_PIPELINED_LATENCY:
+            raise PqcoreError(
+                f"butterfly_latency must be a whole number from 1 to {MAX_PIPELINED_LATENCY}, "
+                f"not {latency!r}."
+            )
+        object.__setattr__(self, "extensions", _without_repeats(_as_list(self.extensions)))
+        if self.ram_size is not None:
+            object.__setattr__(self, "ram_size", parse_ram_size(self.ram_size))
+        for first, second in combinations(self.instructions, 2):
+            if first.overlaps(second) or first.mnemonic == second.mnemonic:
+                shared = "encoding" if first.overlaps(second) else "mnemonic"
+                raise PqcoreError(
+                    f"{self._describe(first)} and {self._describe(second)} have the same "
+                    f"{shared}. Change one of them, or leave one extension out."
+                )
+
+    @classmethod
+    def preset(cls, name: str, **settings: Any) -> Self:
+        """A preset, changed as by `with_settings`."""
+        key = str(name).lower()
+        if key not in PRESETS:
+            raise unknown("preset", name, PRESETS)
+        return cls(name=key, **PRESETS[key]).with_settings(**settings)
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Self:
+        """The config in a TOML file."""
+        settings = read_toml(Path(path), "config", FORMAT)
+        try:
+            base = cls.preset(settings.pop("base", DEFAULT_PRESET))
+            return base.with_settings(**{"name": Path(path).stem} | settings)
+        except PqcoreError as error:
+            raise PqcoreError(f"{path}: {error}") from None
+
+    def with_settings(self, /, **settings: Any) -> Self:
+        """A copy with these keys changed. `extensions` adds to those already present."""
+        keys = [field.name for field in fields(self)]
+        for key in settings:
+            if key not in keys:
+                raise unknown("config key", key, keys)
+        settings["extensions"] = (*self.extensions, *_as_list(settings.get("extensions", ())))
+        return replace(self, **settings)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The derived records hold functions, which cannot be sent to another process.
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    @cached_property
+    def added(self) -> tuple[Extension, ...]:
+        """The records of `extensions`."""
+        return tuple(
+            BUILT_IN[each].make(self.butterfly_latency) if isinstance(each, str) else each
+            for each in self.extensions
+        )
+
+    @property
+    def all_extensions(self) -> tuple[Extension, ...]:
+        return (*RV32M, *self.added)
+
+    @cached_property
+    def instructions(self) -> tuple[Instruction, ...]:
+        return (*RV32I.values(), *(i for each in self.all_extensions for i in each.instructions))
+
+    @cached_property
+    def latencies(self) -> dict[str, int]:
+        return timing.latencies(self.all_extensions)
+
+    @property
+    def read_ports(self) -> int:
+        """One each for rs1 and rs2, and a third if any instruction reads rd or rs3."""
+        return 2 + any({"rd", "rs3"} & set(each.reads) for each in self.instructions)
+
+    @property
+    def write_ports(self) -> int:
+        return max(len(instruction.writes) for instruction in self.instructions)
+
+    @property
+    def ram(self) -> Region:
+        return Region(RAM_BASE, self.ram_size or SIMULATED_RAM_SIZE)
+
+    @property
+    def extension_id(self) -> int:
+        """What the pqextensions CSR reads."""
+        bits = 0
+        for each in self.extensions:
+            bits |= BUILT_IN[each].id_bits if isinstance(each, str) else 0
+        return bits
+
+    def settings(self) -> dict[str, Any]:
+        """The keys of a config file that gives this config."""
+        names = [each if isinstance(each, str) else each.name for each in self.extensions]
+        return {
+            "format": FORMAT,
+            "name": self.name,
+            "base": "rv32im",
+            "extensions": names,
+            "butterfly_latency": self.butterfly_latency,
+            **({"ram_size": format_size(self.ram_size)} if self.ram_size else {}),
+        }
+
+    def to_toml(self) -> str:
+        # JSON's numbers, strings and lists are TOML's too.
+        pairs = self.settings().items()
+        return "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in pairs)
+
+    def _describe(self, instruction: Instruction) -> str:
+        owners = (e.name for e in self.added if any(i is instruction for i in e.instructions))
+        return f"{instruction.mnemonic} (of {next(owners, 'RV32IM')})"
+
+
+def read_toml(path: Path, kind: str, newest_format: int) -> dict[str, Any]:
+    """The keys of a config or board file, in lower case, without its checked `format`."""
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise PqcoreError(f"cannot read the {kind} file {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise PqcoreError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise PqcoreError(f"{path} is not valid TOML: {error}.") from None
+    settings = {key.lower(): value for key, value in table.items()}
+    if len(settings) != len(table):
+        raise PqcoreError(f"{path} gives a key twice, in different letter case. Keep one.")
+    version = settings.pop("format", 1)
+    if type(version) is not int or not 1 <= version <= newest_format:
+        raise PqcoreError(
+            f"{path} says format = {version!r}, but this pqcore reads {kind} files up to format "
+            f"{newest_format}. Correct the file, or upgrade pqcore."
+        )
+    return settings
+
+
+def parse_ram_size(size: object) -> int:
+    """Bytes, from a number or from text such as "256K" or "4 MiB"."""
+    least, most = RAM_SIZES
+    if found := re.fullmatch(r"(\d{1,12}) *(?:([KM])I?)?B?", str(size).strip().upper()):
+        count = int(found[1]) * {None: 1, "K": KIB, "M": MIB}[found[2]]
+        if least <= count <= most and count.bit_count() == 1:
+            return count
+    raise PqcoreError(
+        f"ram_size must be a power of two from {format_size(least)} to {format_size(most)}, "
+        f'such as "256K", not {size!r}.'
+    )
+
+
+def _as_list(extensions: object) -> list[str | Extension]:
+    given = extensions if isinstance(extensions, list | tuple) else [extensions]
+    resolved: list[str | Extension] = []
+    for each in given:
+        if isinstance(each, Extension):
+            resolved.append(each)
+        elif str(each).lower() in BUILT_IN:
+            resolved.append(str(each).lower())
+        else:
+            raise unknown("extension", each, BUILT_IN)
+    return resolved
+
+
+def _without_repeats(extensions: list[str | Extension]) -> tuple[str | Extension, ...]:
+    """Drops each extension that is listed twice, or is part of another, as pqvalue1 of pqvalue."""
+    bits = {each: BUILT_IN[each].id_bits for each in extensions if isinstance(each, str)}
+    contained = {a for a in bits for b in bits if a != b and bits[a] & ~bits[b] == 0}
+    return tuple(each for each in dict.fromkeys(extensions) if each not in contained)

@@ -1,0 +1,63 @@
+"""The PQ.V.ALU.E instructions, for its two moduli or any others."""
+
+from collections.abc import Mapping
+
+from amaranth.hdl import Module
+
+from pqcore.isa.extension import Extension
+from pqcore.isa.modular import ModularInstruction, modular_instructions
+from pqcore.reference import MLDSA, MLKEM
+from pqcore.units.butterfly import DEFAULT_LATENCY, Butterfly
+from pqcore.units.interface import PureUnit
+from pqcore.units.modular import barrett
+
+
+class ModularUnit(PureUnit):
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        records = [
+            each for each in self.extension.instructions if isinstance(each, ModularInstruction)
+        ]
+        moduli = list(dict.fromkeys(record.q for record in records))
+        m.submodules.butterfly = unit = Butterfly(moduli=moduli, latency=self.extension.latency)
+
+        with m.Switch(self.op):
+            for index, record in enumerate(records):
+                with m.Case(index):
+                    m.d.comb += [
+                        unit.op.eq(Butterfly.Op[record.operation.upper()]),
+                        unit.modulus.eq(moduli.index(record.q)),
+                    ]
+        # Without the butterflies there is no third source and no second result.
+        for port, source in zip((unit.a, unit.b, unit.z), self.sources, strict=False):
+            m.d.comb += port.eq(source)
+        for result, port in zip(self.results, (unit.a_out, unit.b_out), strict=False):
+            m.d.comb += result.eq(port)
+        return m
+
+
+def modular_extension(
+    name: str,
+    moduli: Mapping[str, int],
+    *,
+    opcode: int,
+    funct7: int = 0,
+    butterflies: bool = True,
+    latency: int = DEFAULT_LATENCY,
+) -> Extension:
+    """Modular add, sub and mul, and both butterflies, on one multiplier.
+
+    `moduli` maps a mnemonic suffix to its modulus; they take `funct7` and the values after it.
+    """
+    records = []
+    for offset, (suffix, q) in enumerate(moduli.items()):
+        barrett(q)  # refuses a modulus that the circuit cannot reduce by
+        records += modular_instructions(
+            q, suffix, opcode=opcode, funct7=funct7 + offset, butterflies=butterflies
+        )
+    return Extension(name, records, unit=ModularUnit, latency=latency)
+
+
+def pqvalue(name: str, *, butterflies: bool, latency: int) -> Extension:
+    moduli = {"dil": MLDSA.q, "kyb": MLKEM.q}
+    return modular_extension(name, moduli, opcode=0x77, butterflies=butterflies, latency=latency)

@@ -1,0 +1,1 @@
+"""Instructions as data: encodings, operands and plain Python meanings. No hardware."""

@@ -1,0 +1,98 @@
+"""The record from which an instruction's decoding, hazards, intrinsic, macro and model follow."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+
+from pqcore.errors import PqcoreError
+from pqcore.isa.fields import REGISTER_FIELDS, SELECTORS, WORD_MASK
+
+MAX_SOURCES = 3
+MAX_RESULTS = 2
+
+Results = int | Sequence[int] | None
+
+
+@dataclass(frozen=True)
+class Instruction:
+    """One R-type instruction, or an R4-type one if it gives `funct2` and not `funct7`.
+
+    `reads` and `writes` name register fields. `reference` takes the values of `reads`, unsigned
+    and in that order, and returns those of `writes`. In assembly, the fields that are only
+    written come first, then `reads`.
+    """
+
+    mnemonic: str
+    _: KW_ONLY
+    opcode: int
+    funct3: int | None = None
+    funct7: int | None = None
+    funct2: int | None = None
+    reads: Sequence[str] = ("rs1", "rs2")
+    writes: Sequence[str] = ("rd",)
+    reference: Callable[..., Results]
+    summary: str = ""
+
+    def __post_init__(self) -> None:
+        for role in ("reads", "writes"):
+            fields = getattr(self, role)
+            object.__setattr__(self, role, (fields,) if isinstance(fields, str) else tuple(fields))
+        if problem := self._operand_problem() or self._encoding_problem():
+            raise PqcoreError(f"instruction {self.mnemonic!r}: {problem}.")
+
+    def _operand_problem(self) -> str | None:
+        # The mnemonic becomes a C function and an assembler macro.
+        if not re.fullmatch(r"[a-z][a-z0-9_.]*", str(self.mnemonic)):
+            return "a mnemonic is a lower-case letter, then letters, digits, '_' and '.'"
+        for role, most in (("reads", MAX_SOURCES), ("writes", MAX_RESULTS)):
+            fields = getattr(self, role)
+            if len(fields) > most or len(set(fields) & set(REGISTER_FIELDS)) != len(fields):
+                return f"{role} takes up to {most} different ones of {', '.join(REGISTER_FIELDS)}"
+        if {"rd", "rs3"} <= set(self.reads):
+            return "rd and rs3 share the third read port, so read only one of them"
+        if not callable(self.reference):
+            return "reference must be a function from the sources to the results"
+        return None
+
+    def _encoding_problem(self) -> str | None:
+        for name, value in self._selectors.items():
+            if not isinstance(value, int) or not SELECTORS[name].holds(value):
+                return f"{name} must be a number of {SELECTORS[name].width} bits, not {value!r}"
+        if self.opcode & 0b11 != 0b11:
+            return "the low two bits of a 32-bit instruction's opcode must be set, as in 0x7B"
+        if self.funct7 is not None and (self.funct2 is not None or "rs3" in self.operands):
+            return "funct7 covers the bits of funct2 and rs3; with rs3, give funct2 alone"
+        return None
+
+    @property
+    def _selectors(self) -> dict[str, int]:
+        return {name: value for name in SELECTORS if (value := getattr(self, name)) is not None}
+
+    @cached_property
+    def mask(self) -> int:
+        """The bits of a word that identify this instruction."""
+        return sum(SELECTORS[name].mask for name in self._selectors)
+
+    @cached_property
+    def match(self) -> int:
+        """The value of those bits."""
+        return sum(SELECTORS[name].insert(value) for name, value in self._selectors.items())
+
+    @property
+    def operands(self) -> tuple[str, ...]:
+        """The register fields, in assembly order."""
+        return (*(field for field in self.writes if field not in self.reads), *self.reads)
+
+    def overlaps(self, other: "Instruction") -> bool:
+        return (self.match ^ other.match) & self.mask & other.mask == 0
+
+    def encode(self, **registers: int) -> int:
+        return self.match | sum(REGISTER_FIELDS[name].insert(n) for name, n in registers.items())
+
+    def evaluate(self, *arguments: object) -> tuple[int, ...]:
+        """What `reference` gives, as a tuple of 32-bit words."""
+        results = self.reference(*arguments)
+        if isinstance(results, int):
+            return (results & WORD_MASK,)
+        return tuple(result & WORD_MASK for result in results or ())

@@ -1,0 +1,50 @@
+"""Every address, stated once. The map is that of QEMU's `virt` machine."""
+
+from dataclasses import dataclass
+
+KIB = 1 << 10
+MIB = 1 << 20
+
+
+@dataclass(frozen=True)
+class Region:
+    base: int
+    size: int
+
+    @property
+    def end(self) -> int:
+        return self.base + self.size
+
+    def __contains__(self, address: int) -> bool:
+        return 0 <= address - self.base < self.size
+
+
+RAM_BASE = 0x8000_0000
+SIMULATED_RAM_SIZE = 4 * MIB
+
+FINISHER = Region(0x0010_0000, 4)
+FINISHER_PASS = 0x5555
+FINISHER_FAIL = 0x3333  # with the exit status in the upper half of the word
+
+CLINT = Region(0x0200_0000, 0x1_0000)
+CLINT_MSIP = 0x0000
+CLINT_MTIMECMP = 0x4000
+CLINT_MTIME = 0xBFF8
+
+UART = Region(0x1000_0000, 8)
+UART_DATA = 0
+UART_LINE_CONTROL = 3
+UART_STATUS = 5
+UART_DIVISOR_LATCH = 0x80  # in line control: the data register stands for the baud divisor
+UART_RECEIVED = 0x01
+UART_BREAK = 0x10  # in simulation: the input has ended
+UART_CAN_SEND = 0x20
+UART_IDLE = 0x40
+
+
+def format_size(size: int) -> str:
+    """A size as a config file spells it."""
+    for suffix, unit in (("M", MIB), ("K", KIB)):
+        if size % unit == 0:
+            return f"{size // unit}{suffix}"
+    return str(size)

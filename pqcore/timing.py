@@ -1,0 +1,38 @@
+"""The issue and latency rules, shared by the pipeline, the model and the kernel scheduler.
+
+One instruction issues a cycle, in order, once its sources are ready. A result is ready `latency`
+cycles after its instruction issues. All results are written back from one stage, so nothing
+waits for a write port, and overwriting a register never stalls. No rule depends on a value.
+"""
+
+from collections.abc import Iterable
+
+from pqcore.isa.extension import Extension
+from pqcore.isa.rv32i import RV32I, Kind
+
+ALU_LATENCY = 1
+COMMIT_LATENCY = 2  # results that arrive at the commit point: loads, CSRs and stateful units
+
+PREDICTED_JUMP_PENALTY = 1  # jal, and a backward branch that is taken
+REDIRECT_PENALTY = 2  # jalr, a wrong prediction, a trap, and all else that fetches again
+
+
+def predicts_taken(offset: int) -> bool:
+    """Backward branches close loops, so they are expected to be taken."""
+    return offset < 0
+
+
+def latencies(extensions: Iterable[Extension]) -> dict[str, int]:
+    """The latency of every instruction of a core with these extensions, by mnemonic."""
+    table = {
+        mnemonic: COMMIT_LATENCY if record.kind in (Kind.LOAD, Kind.CSR) else ALU_LATENCY
+        for mnemonic, record in RV32I.items()
+    }
+    for extension in extensions:
+        table |= {record.mnemonic: extension.latency for record in extension.instructions}
+    return table
+
+
+def writeback_depth(extensions: Iterable[Extension]) -> int:
+    """The stages from issue to write-back: enough for the slowest pipelined unit."""
+    return max([COMMIT_LATENCY, *(each.latency for each in extensions if each.pipelined)])

@@ -1,0 +1,1 @@
+"""Datapaths. They take parameters, never a Config."""

@@ -1,0 +1,158 @@
+"""The unified modular unit: add, sub, mul and both butterflies, for all moduli, on one multiplier.
+
+    operands -> multiply -> Barrett quotient -> remainder -> correct -> add and subtract
+
+Gentleman-Sande subtracts before the multiplier and Cooley-Tukey after it. Beside the product
+travels `held`, the value that it will be added to.
+"""
+
+from collections.abc import Sequence
+
+from amaranth.hdl import Const, Module, Mux, Signal, Value
+from amaranth.lib import enum, wiring
+from amaranth.lib.wiring import In, Out
+
+from pqcore.errors import PqcoreError
+from pqcore.isa.extension import MAX_PIPELINED_LATENCY
+from pqcore.reference import MLDSA, MLKEM
+from pqcore.units.logic import named, one_hot_mux
+from pqcore.units.modular import barrett, modular_subtract, subtract_if_above
+from pqcore.units.product import partial_products, sum_partial_products
+
+DEFAULT_LATENCY = 5
+
+# The steps that are followed by a register, by latency. More latency goes after the outputs.
+_CUTS = {
+    1: (),
+    2: ("product",),
+    3: ("partials", "remainder"),
+    4: ("operands", "partials", "remainder"),
+    5: ("operands", "partials", "quotient", "reduced"),
+    6: ("operands", "partials", "product", "quotient", "reduced"),
+}
+
+
+class Butterfly(wiring.Component):
+    """Takes new inputs every cycle; their outputs show `latency` - 1 clock edges later.
+
+    | op  | a_out | b_out       |
+    |-----|-------|-------------|
+    | ADD | a + b |             |
+    | SUB | a - b |             |
+    | MUL | a b   |             |
+    | CT  | a + b z | a - b z   |
+    | GS  | a + b | (a - b) z   |
+
+    All are modulo `moduli[modulus]`, and in [0, q) for inputs in [0, q).
+    """
+
+    class Op(enum.Enum, shape=3):
+        ADD = 0
+        SUB = 1
+        MUL = 2
+        CT = 3
+        GS = 4
+
+    op: Signal
+    modulus: Signal
+    a: Signal
+    b: Signal
+    z: Signal
+    a_out: Signal
+    b_out: Signal
+
+    def __init__(
+        self, *, moduli: Sequence[int] = (MLDSA.q, MLKEM.q), latency: int = DEFAULT_LATENCY
+    ) -> None:
+        if latency not in range(1, MAX_PIPELINED_LATENCY + 1):
+            raise PqcoreError(f"latency must be 1 to {MAX_PIPELINED_LATENCY}, not {latency!r}.")
+        if not moduli:
+            raise PqcoreError("give at least one modulus.")
+        self.moduli = tuple(moduli)
+        self.latency = latency
+        self._reducers = [barrett(q) for q in moduli]
+        self._width = max(reducer.width for reducer in self._reducers)
+        self._cuts = _CUTS[min(latency, max(_CUTS))]
+        super().__init__(
+            {
+                "op": In(Butterfly.Op),
+                "modulus": In(range(len(moduli))),
+                "a": In(self._width),
+                "b": In(self._width),
+                "z": In(self._width),
+                "a_out": Out(self._width),
+                "b_out": Out(self._width),
+            }
+        )
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        width, op, Op = self._width, self.op, Butterfly.Op
+
+        # What the later steps need, kept in step with the product by `step`.
+        along: dict[str, Value] = {"modulus": self.modulus}
+
+        def keep_up(after: str) -> None:
+            if after in self._cuts:
+                for name, value in along.items():
+                    along[name] = named(m, f"{name}_at_{after}", value, registered=True)
+
+        def step(name: str, *values: Value) -> list[Signal]:
+            keep_up(name)
+            cut = name in self._cuts
+            return [named(m, f"{name}{n}", value, registered=cut) for n, value in enumerate(values)]
+
+        def per_modulus(values: Sequence[Value]) -> Value:
+            if len(values) == 1:
+                return values[0]
+            return one_hot_mux((along["modulus"] == n, value) for n, value in enumerate(values))
+
+        def q() -> Value:
+            return per_modulus([Const(each, width) for each in self.moduli])
+
+        def cut_to_width(value: Value) -> Value:
+            masks = [Const((1 << reducer.width) - 1, width) for reducer in self._reducers]
+            return value[:width] & per_modulus(masks)
+
+        a, b = (named(m, f"{port.name}_cut", cut_to_width(port)) for port in (self.a, self.b))
+        difference = named(m, "difference", cut_to_width(modular_subtract(a, b, q())))
+        along |= {
+            "held": one_hot_mux(
+                [
+                    (op == Op.CT, a),
+                    (op == Op.SUB, difference),
+                    ((op == Op.ADD) | (op == Op.GS), a + b),
+                ]
+            ),
+            "adds_product": (op == Op.CT) | (op == Op.MUL),
+            "is_sub": op == Op.SUB,
+            "is_gs": op == Op.GS,
+        }
+        x, y = step(
+            "operands", Mux(op == Op.GS, difference, b), Mux(op == Op.MUL, a, cut_to_width(self.z))
+        )
+
+        partials = partial_products(m, x, y, registered="partials" in self._cuts)
+        keep_up("partials")
+        (product,) = step("product", sum_partial_products(m, partials)[: 2 * width])
+
+        low, *quotients = step(
+            "quotient",
+            product[: width + 1],
+            *(reducer.quotient(product[: 2 * reducer.width]) for reducer in self._reducers),
+        )
+        remainders = [r.remainder(low, t) for r, t in zip(self._reducers, quotients, strict=True)]
+        (remainder,) = step("remainder", per_modulus(remainders))
+        (reduced,) = step("reduced", subtract_if_above(remainder, q()))
+
+        total = along["held"] + Mux(along["adds_product"], reduced, 0)
+        total = named(m, "total", total[: width + 1])
+        # A finished difference passes as it is, even if wrong inputs left it above q.
+        a_out = cut_to_width(subtract_if_above(total, Mux(along["is_sub"], 0, q())))
+        b_out = Mux(along["is_gs"], reduced, modular_subtract(along["held"][:width], reduced, q()))
+
+        for extra in range(self.latency - 1 - len(self._cuts)):
+            a_out = named(m, f"a_delayed{extra}", a_out, registered=True)
+            b_out = named(m, f"b_delayed{extra}", b_out, registered=True)
+        m.d.comb += [self.a_out.eq(a_out), self.b_out.eq(b_out)]
+        return m

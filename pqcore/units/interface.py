@@ -1,0 +1,75 @@
+"""The two kinds of unit that an extension can bring."""
+
+from typing import ClassVar
+
+from amaranth.hdl import Cat, Signal, Value
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+from pqcore.errors import unknown
+from pqcore.isa.extension import Extension
+
+
+class Unit(wiring.Component):
+    """`sources` and `results` are words, in the order of an instruction's reads and writes."""
+
+    pipelined: ClassVar[bool]
+
+    op: Signal  # the instruction's index in its extension
+    sources: list[Signal]
+    results: list[Signal]
+
+    def __init__(self, extension: Extension, **handshake: wiring.Member) -> None:
+        self.extension = extension
+        super().__init__(
+            {
+                "op": In(range(len(extension.instructions))),
+                "sources": In(32).array(extension.source_count),
+                "results": Out(32).array(extension.result_count),
+                **handshake,
+            }
+        )
+
+    def runs(self, *mnemonics: str) -> Value:
+        """High while the instruction at the inputs is one of these."""
+        known = [instruction.mnemonic for instruction in self.extension.instructions]
+        for mnemonic in mnemonics:
+            if mnemonic not in known:
+                raise unknown("mnemonic", mnemonic, known)
+        return Cat(self.op == known.index(mnemonic) for mnemonic in mnemonics).any()
+
+
+class PureUnit(Unit):
+    """Takes an instruction every cycle; its results show `latency` - 1 clock edges later.
+
+    It needs no valid or stall signals: the core stops its clock during a stall, and ignores the
+    results that it did not ask for.
+    """
+
+    pipelined = True
+
+    def __init__(self, extension: Extension) -> None:
+        super().__init__(extension)
+
+
+class StatefulUnit(Unit):
+    """Takes an instruction in a cycle with `valid` and `ready`, exactly once and never in vain.
+
+    `op` and `sources` hold until then. The unit answers in a later cycle, with `done` high for
+    that one cycle beside the results; the core waits for it. `illegal`, a function of the inputs,
+    makes the instruction trap instead. `fence` waits while `busy` is high. `ready` and `illegal`
+    must not depend on `valid`; left alone, they are high and low.
+    """
+
+    pipelined = False
+
+    valid: Signal
+    ready: Signal
+    illegal: Signal
+    done: Signal
+    busy: Signal
+
+    def __init__(self, extension: Extension) -> None:
+        super().__init__(
+            extension, valid=In(1), ready=Out(1, init=1), illegal=Out(1), done=Out(1), busy=Out(1)
+        )

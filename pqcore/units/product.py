@@ -1,0 +1,25 @@
+"""An unsigned product, split to suit the DSP blocks of both FPGA families."""
+
+from amaranth.hdl import Cat, Module, Signal, Value
+
+from pqcore.units.logic import named
+
+DSP_WIDTH = 16  # iCE40 has 16 x 16 multipliers, ECP5 18 x 18
+
+
+def partial_products(m: Module, x: Value, y: Value, *, registered: bool) -> list[Signal]:
+    """Low x low, low x high, high x low and high x high, for factors of up to 32 bits.
+
+    Registering each one on its own lets it stay inside its DSP block.
+    """
+    return [
+        named(m, f"partial_{x_name}_{y_name}", x_half * y_half, registered=registered)
+        for x_name, x_half in (("low", x[:DSP_WIDTH]), ("high", x[DSP_WIDTH:]))
+        for y_name, y_half in (("low", y[:DSP_WIDTH]), ("high", y[DSP_WIDTH:]))
+    ]
+
+
+def sum_partial_products(m: Module, partials: list[Signal]) -> Value:
+    low, cross_a, cross_b, high = partials
+    cross = named(m, "cross", cross_a + cross_b)
+    return Cat(low[:DSP_WIDTH], Cat(low[DSP_WIDTH:], high) + cross)
