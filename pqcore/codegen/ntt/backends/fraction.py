@@ -1,0 +1,85 @@
+"""Plain RV32IM for a small modulus: two instructions a multiplication, as in Plantard's method.
+
+With z / q rounded up to a 32-bit fraction, `mul` gives the fractional part of x z / q, and the
+high word of that times q is x z mod q. It is exact for 0 <= x <= 2^32 / q. A negative x would
+round the wrong way, so multiples of q, called biases, keep every multiplicand at or above 0.
+"""
+
+from pqcore.codegen.ntt.backends.base import Backend, Factor, Pair
+from pqcore.codegen.ntt.bounds import WORD, Bounds
+from pqcore.codegen.ntt.loop import Loop, Value
+
+
+class FractionBackend(Backend):
+    MODULUS_LIMIT = 1 << 12  # above it, the exact range leaves sums too little room to grow
+    description = "RV32IM, fractional multiplication"
+
+    def __init__(self, q: int) -> None:
+        super().__init__(q)
+        self.exact = Bounds(0, (1 << 32) // q)
+        self.centred = Bounds(-(q + 1) // 2, q // 2)
+        self.coefficients = Bounds(0, 2 * q)
+        self.transformed = Bounds(0, self.storable.high)
+
+    def forward(self, loop: Loop, a: Value, b: Value, z: Factor, *, layers_left: int) -> Pair:
+        # Both results inherit a's bias, so one in the first layer lasts through all the others.
+        a = self._at_least(loop, a, (layers_left + 1) * self.centred.magnitude)
+        t = self._times_q(loop, "mulh", self._fraction(loop, b, z), self.centred)
+        return loop.add(a, t, "sum"), loop.sub(a, t, "difference")
+
+    def inverse(self, loop: Loop, a: Value, b: Value, z: Factor, *, sums_left: int) -> Pair:
+        room = Bounds(0, self.exact.high // 3)  # for a, b, and a bias as large as b
+        a, b = self.fit(loop, a, room), self.fit(loop, b, room)
+        lasting = _largest_partner(b.bounds.high, sums_left)
+        if sums_left and a.bounds.low < b.bounds.high and lasting < room.high:
+            a = self._at_least(loop, a, lasting)  # the sum inherits it, and needs none of its own
+        difference = loop.sub(a, b, "difference")
+        return loop.add(a, b, "sum"), self.scale(loop, self._at_least(loop, difference, 0), z)
+
+    def scale(self, loop: Loop, x: Value, z: Factor) -> Value:
+        return self._times_q(loop, "mulhu", self._fraction(loop, x, z), self.canonical)
+
+    def product(self, loop: Loop, a: Value, b: Value) -> Value:
+        return loop.mul(a, b, "product")
+
+    def shrink(self, loop: Loop, x: Value) -> Value:
+        if x.bounds in self.exact:
+            return self.scale(loop, x, Factor("1", [1] * loop.count))
+        # Barrett reduction. The quotient is never too large, so the remainder is never negative.
+        Bounds(0, WORD.high).require(x.bounds)
+        reciprocal = loop.constant("2^32 / q", (1 << 32) // self.q)
+        quotient = loop.compute("mulhu", x, reciprocal, "quotient")
+        taken = loop.compute("mul", quotient, loop.constant("q", self.q), "quotient times q")
+        bounds = Bounds(0, self.q + (x.bounds.high * self.q >> 32))
+        return loop.compute("sub", x, taken, "remainder", bounds)
+
+    def _fraction(self, loop: Loop, x: Value, z: Factor) -> Value:
+        self.exact.require(x.bounds)
+        ratios = [_divide_up(residue << 32, self.q) for residue in z.residues]
+        ratio = loop.constant(f"{z.name} / q", ratios)
+        return loop.compute("mul", x, ratio, f"times {z.name} / q")
+
+    def _times_q(self, loop: Loop, mnemonic: str, fraction: Value, bounds: Bounds) -> Value:
+        return loop.compute(mnemonic, fraction, loop.constant("q", self.q), "remainder", bounds)
+
+    def _at_least(self, loop: Loop, x: Value, least: int) -> Value:
+        multiple = _divide_up(least - x.bounds.low, self.q)
+        if multiple <= 0:
+            return x
+        name = "q" if multiple == 1 else f"{multiple}q"
+        return loop.add(x, loop.constant(name, multiple * self.q), "bias")
+
+
+def _largest_partner(input_high: int, layers: int) -> int:
+    """How large a `b` can be after `layers` layers of sums of such inputs, biases included.
+
+    It only sizes a bias: where it falls short, the difference gets another.
+    """
+    partners = [input_high, 2 * input_high]
+    while len(partners) <= layers:
+        partners.append(input_high + sum(partners) + partners[-1])
+    return partners[layers]
+
+
+def _divide_up(numerator: int, denominator: int) -> int:
+    return -(-numerator // denominator)

@@ -1,0 +1,93 @@
+"""The kernels that make one pass along their polynomials: product, add, sub and reduce."""
+
+from collections.abc import Callable, Sequence
+
+from pqcore.codegen.ntt.backends import canonical
+from pqcore.codegen.ntt.backends.base import Backend, Factor
+from pqcore.codegen.ntt.bounds import WORD
+from pqcore.codegen.ntt.loop import Array, Kernel, Loop
+from pqcore.reference import Ring
+
+BODY_LIMIT = 200  # instructions; beyond it, unrolling saves under 2% of the cycles
+
+
+def product(prefix: str, ring: Ring, backend: Backend) -> Kernel:
+    """Pointwise where the NTT splits the ring fully, and pair by pair where it does not."""
+    arrays = h, f, g = _arrays("hfg", backend.size)
+    bounds = backend.transformed
+
+    def pointwise(loop: Loop, index: int) -> None:
+        value = backend.product(loop, loop.load(f, index, bounds), loop.load(g, index, bounds))
+        loop.store(h, index, backend.fit(loop, value, bounds))
+
+    def two_pairs(loop: Loop, index: int) -> None:
+        """Neighbouring pairs are taken mod X^2 - zeta and mod X^2 + zeta."""
+        zeta = Factor("zeta", ring.gammas[index // 2 :: ring.n // loop.count // 2])
+        for first, sign in ((index, 1), (index + 2, -1)):
+            loop.topic = f"h[{first}] and h[{first + 1}]"
+            f1, g1, f0, g0 = (loop.load(x, first + i, bounds) for i in (1, 0) for x in (f, g))
+            for i, value in enumerate(backend.pair_product(loop, (f0, f1), (g0, g1), zeta, sign)):
+                loop.store(h, first + i, backend.fit(loop, value, bounds))
+
+    complete = 1 << ring.layers == ring.n
+    name, stride, step = ("pointwise", 1, pointwise) if complete else ("basemul", 4, two_pairs)
+    summary = [
+        f"h = f g for two transforms, n = {ring.n}, q = {ring.q}.",
+        f"Arithmetic: {backend.description}. Takes and gives {bounds}.",
+    ]
+    return _kernel(f"{prefix}_{name}", arrays, summary, ring.n, stride, step)
+
+
+def add_or_sub(name: str, ring: Ring, backend: Backend, *, subtract: bool) -> Kernel:
+    lanes = backend.sum_lanes
+    arrays = h, f, g = _arrays("hfg", backend.size * lanes)
+    operation = backend.sub if subtract else backend.add
+    bounds = backend.canonical if lanes == 1 else WORD
+
+    def step(loop: Loop, index: int) -> None:
+        a, b = loop.load(f, index, bounds), loop.load(g, index, bounds)
+        loop.store(h, index, operation(loop, a, b))
+
+    summary = [f"h = f {'-' if subtract else '+'} g, on and to {backend.canonical}."]
+    if lanes > 1:
+        summary.append(f"Each word holds {lanes} coefficients, and indices count words.")
+    return _kernel(name, arrays, summary, ring.n // lanes, 1, step)
+
+
+def reduce(name: str, ring: Ring, backend: Backend) -> Kernel:
+    arrays = (f,) = _arrays("f", backend.size)
+
+    def step(loop: Loop, index: int) -> None:
+        loop.store(f, index, canonical.reduce(loop, loop.load(f, index, backend.storable), ring.q))
+
+    summary = [f"Reduces any values to {backend.canonical}, in place."]
+    return _kernel(name, arrays, summary, ring.n, 1, step)
+
+
+def _arrays(names: str, size: int) -> list[Array]:
+    return [Array(name, f"a{position}", size) for position, name in enumerate(names)]
+
+
+def _kernel(
+    name: str,
+    arrays: Sequence[Array],
+    summary: Sequence[str],
+    length: int,
+    stride: int,
+    step: Callable[[Loop, int], None],
+) -> Kernel:
+    """`step` handles the `stride` elements from an index on; the arrays have `length` of them."""
+
+    def unrolled(span: int) -> Loop:
+        pointers = [array.pointer for array in arrays]
+        size = arrays[0].size
+        loop = Loop("One pass", count=length // span, pointers=pointers, step=span * size)
+        for index in range(0, span, stride):
+            loop.topic = f"{arrays[0].name}[{index}]"
+            step(loop, index)
+        return loop
+
+    loop = unrolled(stride)
+    while loop.count > 1 and 2 * len(loop.ops) <= BODY_LIMIT:
+        loop = unrolled(2 * length // loop.count)
+    return Kernel(name=name, arguments=arrays, summary=summary, loops=[loop])
