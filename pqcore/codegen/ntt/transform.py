@@ -4,11 +4,11 @@ A pass of depth d splits the polynomial into groups of 2^d coefficients that mee
 in its layers. It loads a group, runs all of its butterflies in registers, and stores it.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from pqcore.codegen.ntt.backends.base import Backend, Factor
+from pqcore.codegen.ntt.backends.base import Backend, Factor, Pair
 from pqcore.codegen.ntt.bounds import Bounds
 from pqcore.codegen.ntt.fusion import format_fusion
 from pqcore.codegen.ntt.loop import Array, Kernel, Loop, Value
@@ -19,36 +19,48 @@ BODY_LIMIT = 360  # groups are added to a loop body while it stays within this m
 
 @dataclass(frozen=True, kw_only=True)
 class Pass:
+    ring: Ring
+    backend: Backend
+    array: Array
     layers: range
     inverse: bool
-    scales: bool  # whether it also divides by 2^layers, as one pass of the inverse must
+    # The inverse must divide by 2^layers. In these layers, that scale is folded into the twiddle
+    # of each difference that lacks it. The few sums left after the last are multiplied by it.
+    scaling_layers: Sequence[int]
+    inputs: Sequence[Bounds]  # of each coefficient in memory
     output: Bounds
 
 
 def transform(
     name: str, ring: Ring, backend: Backend, fusion: Sequence[int], *, inverse: bool
 ) -> Kernel:
-    ends = list(accumulate(fusion))
+    ends = accumulate(fusion)
     spans = [range(end - depth, end) for end, depth in zip(ends, fusion, strict=True)]
     takes, gives = backend.coefficients, backend.transformed
+    scaling_layers: Sequence[int] = ()
     if inverse:
         spans, takes, gives = spans[::-1], gives, takes
+        # Where sums grow, scaling the largest at the end of the first pass also reduces them.
+        # Elsewhere it is cheaper to scale half of the values in the first layer, at no cost.
+        scaling_layers = (ring.layers - 1, 0) if takes == backend.canonical else spans[0]
 
     array = Array("f", "a0", backend.size)
-    bounds = [takes] * ring.n  # of each coefficient in memory
+    bounds = [takes] * ring.n
     loops = []
     for layers in spans:
         this = Pass(
+            ring=ring,
+            backend=backend,
+            array=array,
             layers=layers,
             inverse=inverse,
-            scales=inverse and layers == spans[0],
+            scaling_layers=scaling_layers,
+            inputs=bounds,
             output=gives if layers == spans[-1] else backend.storable,
         )
-        builder = PassBuilder(ring, backend, array, this, bounds, unroll=1)
-        while builder.loop.count > 1 and 2 * len(builder.loop.ops) <= BODY_LIMIT:
-            builder = PassBuilder(ring, backend, array, this, bounds, unroll=2 * builder.unroll)
+        builder = _unrolled(this)
         loops.append(builder.loop)
-        bounds = builder.bounds_after
+        bounds = builder.outputs
 
     what = "Inverse NTT" if inverse else "NTT"
     summary = [
@@ -58,105 +70,122 @@ def transform(
     return Kernel(name=name, arguments=[array], summary=summary, loops=loops)
 
 
+def _unrolled(this: Pass) -> "PassBuilder":
+    unroll = 1
+    while True:
+        builder = PassBuilder(this, unroll)
+        full = builder.loop.count == 1 or 2 * len(builder.loop.ops) > BODY_LIMIT
+        if full and builder.iterations_agree:
+            return builder
+        unroll *= 2
+
+
+def butterfly_order(group: range, layer: int, *, inverse: bool) -> list[tuple[int, int, int]]:
+    """The layer and the two indices of each butterfly, from the group's outermost `layer` in.
+
+    The NTT goes depth first, which frees registers soonest. Its mirror image would end in one long
+    chain of dependent butterflies, so the inverse splits its layers evenly instead.
+    """
+    depth = len(group).bit_length() - 1
+    if depth <= 1:
+        return [(layer, group[0], group[1])]
+    outer_depth = depth // 2 if inverse else 1
+    width = len(group) >> outer_depth
+    outer, inner = [], []
+    for start in range(width):
+        outer += butterfly_order(group[start::width], layer, inverse=inverse)
+    for start in range(0, len(group), width):
+        inner += butterfly_order(group[start:][:width], layer + outer_depth, inverse=inverse)
+    return inner + outer if inverse else outer + inner
+
+
 class PassBuilder:
     """Builds `loop`. Indices are those of its first iteration; `shifts` gives the others."""
 
-    def __init__(
-        self,
-        ring: Ring,
-        backend: Backend,
-        array: Array,
-        this: Pass,
-        bounds: Sequence[Bounds],
-        *,
-        unroll: int,
-    ) -> None:
-        self.ring, self.backend, self.array, self.this = ring, backend, array, this
-        self.unroll = unroll
-        self.bounds_before, self.bounds_after = bounds, list(bounds)
-        self.scale = pow(2, -ring.layers, ring.q)
+    def __init__(self, this: Pass, unroll: int) -> None:
+        self.this = this
+        self.outputs = list(this.inputs)
+        self.iterations_agree = True  # false if they differ in what they scale
+        self.scale = pow(2, -this.ring.layers, this.ring.q)
         self.values: dict[int, Value] = {}
 
         # The polynomial is a row of blocks, each with its own twiddles, and a block has `spacing`
-        # interleaved groups. The loop runs along whichever is more, and unrolls the other.
-        block, spacing = ring.n >> this.layers.start, ring.n >> this.layers.stop
-        if spacing >= ring.n // block:
+        # interleaved groups. The loop runs along whichever are more, and unrolls the others.
+        n = this.ring.n
+        block, spacing = n >> this.layers.start, n >> this.layers.stop
+        if spacing >= n // block:
             self.shifts = range(0, spacing, unroll)
-            groups = [start + i for start in range(0, ring.n, block) for i in range(unroll)]
+            blocks, columns = range(0, n, block), range(unroll)
         else:
-            self.shifts = range(0, ring.n, block * unroll)
-            groups = [
-                start + i for start in range(0, block * unroll, block) for i in range(spacing)
-            ]
+            self.shifts = range(0, n, block * unroll)
+            blocks, columns = range(0, block * unroll, block), range(spacing)
 
-        layers = this.layers[::-1] if this.inverse else this.layers
+        self.layers = this.layers[::-1] if this.inverse else this.layers
         self.loop = Loop(
-            f"Layer{'s' * (len(layers) > 1)} {', '.join(map(str, layers))}",
+            f"Layer{'s' * (len(self.layers) > 1)} {', '.join(map(str, self.layers))}",
             count=len(self.shifts),
-            pointers=[array.pointer],
-            step=self.shifts.step * array.size,
+            pointers=[this.array.pointer],
+            step=self.shifts.step * this.array.size,
         )
-        for first in groups:
-            self._group(range(first, first + block, spacing))
+        for start in blocks:
+            for column in columns:
+                self._group(range(start + column, start + block, spacing))
 
     def _group(self, group: range) -> None:
-        final_layer = self.this.layers[0 if self.this.inverse else -1]
-        for layer, low, high in self._butterflies(group, self.this.layers.start):
+        this = self.this
+        butterfly = self._inverse if this.inverse else self._forward
+        for layer, low, high in butterfly_order(group, this.layers.start, inverse=this.inverse):
             a, b = self._value(low), self._value(high)
             self.loop.topic = f"layer {layer}, f[{low}] and f[{high}]"
-            if self.this.inverse:
-                a, b = self._inverse(layer, group.index(low), low, a, b)
-            else:
-                z = Factor("zeta", self._twiddles(layer, low))
-                left = self.ring.layers - 1 - layer
-                a, b = self.backend.forward(self.loop, a, b, z, layers_left=left)
-            self.values[low], self.values[high] = a, b
-            if layer == final_layer:
-                self._store(low, scale=self.this.scales and low == group[0])
-                self._store(high, scale=False)
+            self.values[low], self.values[high] = butterfly(layer, low, a, b)
+            if layer == self.layers[-1]:
+                self._store(low)
+                self._store(high)
 
-    def _butterflies(self, group: range, layer: int) -> Iterator[tuple[int, int, int]]:
-        """Depth first: one half is finished, and its registers free, before the other starts."""
-        if len(group) == 1:
-            return
-        lows, highs = group[: len(group) // 2], group[len(group) // 2 :]
-        across = [(layer, low, high) for low, high in zip(lows, highs, strict=True)]
-        within = [*self._butterflies(lows, layer + 1), *self._butterflies(highs, layer + 1)]
-        yield from (within + across if self.this.inverse else across + within)
+    def _forward(self, layer: int, low: int, a: Value, b: Value) -> Pair:
+        z = Factor("zeta", self._twiddles(layer, low))
+        left = self.this.ring.layers - 1 - layer
+        return self.this.backend.forward(self.loop, a, b, z, layers_left=left)
 
-    def _inverse(self, layer: int, place: int, low: int, a: Value, b: Value) -> tuple[Value, Value]:
-        """`place` is the position of coefficient `low` in its group."""
-        q = self.ring.q
-        distance = 1 << (self.this.layers[-1] - layer)
+    def _inverse(self, layer: int, low: int, a: Value, b: Value) -> Pair:
+        q = self.this.ring.q
         z = Factor("1/zeta", [pow(twiddle, -1, q) for twiddle in self._twiddles(layer, low)])
-        # The scale rides on the first twiddle that a value meets. Only the group's first
-        # coefficient, a sum in every layer, meets none and needs a multiplication of its own.
-        if self.this.scales and place % distance == 0:
+        if layer in self.this.scaling_layers and self._lacks_scale(low, after=layer):
             z = Factor("scale/zeta", [residue * self.scale % q for residue in z.residues])
-        sums_left = 0
-        while sums_left < layer - self.this.layers.start and not place & (
-            distance << sums_left + 1
-        ):
-            sums_left += 1
-        return self.backend.inverse(self.loop, a, b, z, sums_left=sums_left)
+        later = range(layer - 1, self.layers[-1] - 1, -1)
+        left = next((i for i, each in enumerate(later) if self._is_high(low, each)), len(later))
+        return self.this.backend.inverse(self.loop, a, b, z, sums_left=left)
+
+    def _is_high(self, index: int, layer: int) -> bool:
+        """Whether this coefficient is the second of its butterfly in that layer."""
+        return bool(index & (self.this.ring.n >> (layer + 1)))
+
+    def _lacks_scale(self, index: int, *, after: int) -> bool:
+        done = [layer for layer in self.this.scaling_layers if layer >= after]
+        scaled = [any(self._is_high(index + shift, each) for each in done) for shift in self.shifts]
+        self.iterations_agree &= len(set(scaled)) == 1
+        return not scaled[0]
 
     def _twiddles(self, layer: int, low: int) -> list[int]:
-        block = self.ring.n >> layer
-        return [self.ring.twiddles[(1 << layer) + (low + shift) // block] for shift in self.shifts]
+        ring = self.this.ring
+        blocks = ((low + shift) // (ring.n >> layer) for shift in self.shifts)
+        return [ring.twiddles[(1 << layer) + block] for block in blocks]
 
     def _value(self, index: int) -> Value:
         if index not in self.values:
-            bounds = Bounds.covering(self.bounds_before[index + shift] for shift in self.shifts)
-            self.values[index] = self.loop.load(self.array, index, bounds)
+            bounds = Bounds.covering(self.this.inputs[index + shift] for shift in self.shifts)
+            self.values[index] = self.loop.load(self.this.array, index, bounds)
         return self.values[index]
 
-    def _store(self, index: int, *, scale: bool) -> None:
+    def _store(self, index: int) -> None:
+        this, value, layer = self.this, self.values[index], self.layers[-1]
         self.loop.topic = f"f[{index}]"
-        value = self.values[index]
-        if scale:
+        if layer == min(this.scaling_layers, default=None) and self._lacks_scale(
+            index, after=layer
+        ):
             factor = Factor("scale", [self.scale] * self.loop.count)
-            value = self.backend.scale(self.loop, value, factor)
-        value = self.backend.fit(self.loop, value, self.this.output)
-        self.loop.store(self.array, index, value)
+            value = this.backend.scale(self.loop, value, factor)
+        value = this.backend.fit(self.loop, value, this.output)
+        self.loop.store(this.array, index, value)
         for shift in self.shifts:
-            self.bounds_after[index + shift] = value.bounds
+            self.outputs[index + shift] = value.bounds
