@@ -16,7 +16,7 @@ from pqcore.errors import PqcoreError, unknown
 from pqcore.extensions import BUILT_IN
 from pqcore.extensions.rv32m import RV32M
 from pqcore.isa.extension import MAX_PIPELINED_LATENCY, Extension
-from pqcore.isa.instruction import Instruction
+from pqcore.isa.instruction import READ_PORT, Instruction
 from pqcore.isa.rv32i import RV32I
 from pqcore.memory_map import KIB, MIB, RAM_BASE, SIMULATED_RAM_SIZE, Region, format_size
 from pqcore.units.butterfly import DEFAULT_LATENCY
@@ -114,7 +114,7 @@ class Config:
     @property
     def read_ports(self) -> int:
         """One each for rs1 and rs2, and a third if any instruction reads rd or rs3."""
-        return 2 + any({"rd", "rs3"} & set(each.reads) for each in self.instructions)
+        return 1 + max(READ_PORT[field] for each in self.instructions for field in each.reads)
 
     @property
     def write_ports(self) -> int:

@@ -19,7 +19,7 @@ REDIRECT_PENALTY = 2  # jalr, a wrong prediction, a trap, and all else that fetc
 
 def predicts_taken(offset: int) -> bool:
     """Backward branches close loops, so they are expected to be taken."""
-    return offset < 0
+    return offset < 0 and offset % 4 == 0
 
 
 def latencies(extensions: Iterable[Extension]) -> dict[str, int]:

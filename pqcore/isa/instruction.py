@@ -10,6 +10,7 @@ from pqcore.isa.fields import REGISTER_FIELDS, SELECTORS, WORD_MASK
 
 MAX_SOURCES = 3
 MAX_RESULTS = 2
+READ_PORT = {"rs1": 0, "rs2": 1, "rd": 2, "rs3": 2}
 
 Results = int | Sequence[int] | None
 

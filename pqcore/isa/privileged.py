@@ -25,7 +25,7 @@ class Csr(IntEnum):
 
 
 # The read-only views of the machine counters.
-COUNTER_VIEWS = {
+COUNTER_VIEWS: dict[int, Csr] = {
     Csr.CYCLE: Csr.MCYCLE,
     Csr.INSTRET: Csr.MINSTRET,
     Csr.CYCLEH: Csr.MCYCLEH,

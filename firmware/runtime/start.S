@@ -1,0 +1,68 @@
+/* From reset to main. */
+#include <pqcore_platform.h>
+
+#ifndef PQ_MAIN
+#define PQ_MAIN main
+#endif
+
+    .section .text.pq_start, "ax"
+    .weak _start
+    .type _start, @function
+_start:
+    .option push
+    .option norelax
+    la gp, __global_pointer$
+    .option pop
+    la sp, __stack_top
+    la t0, pq_unhandled_trap
+    csrw mtvec, t0
+
+    /* The linker script pads both sections to 16 bytes. */
+    la a0, __data_start
+    la a1, __data_end
+    la a2, __data_image
+    beq a0, a1, 2f
+1:  lw t0, 0(a2)
+    lw t1, 4(a2)
+    addi a2, a2, 8
+    sw t0, 0(a0)
+    sw t1, 4(a0)
+    addi a0, a0, 8
+    bne a0, a1, 1b
+
+2:  la a0, __bss_start
+    la a1, __bss_end
+    beq a0, a1, 4f
+3:  sw zero, 0(a0)
+    sw zero, 4(a0)
+    sw zero, 8(a0)
+    sw zero, 12(a0)
+    addi a0, a0, 16
+    bne a0, a1, 3b
+
+4:  call pq_prepare
+    li a0, 0
+    la a1, no_arguments
+    call PQ_MAIN
+    tail exit
+    .size _start, . - _start
+
+    /* Simulators stop here and explain the trap themselves; a board prints it. */
+    .balign 4
+    .globl pq_unhandled_trap
+    .type pq_unhandled_trap, @function
+pq_unhandled_trap:
+    la sp, __stack_top
+    csrr a0, mcause
+    csrr a1, mepc
+    csrr a2, mtval
+    tail pq_report_trap
+    .size pq_unhandled_trap, . - pq_unhandled_trap
+
+    .globl __pq_required_extensions
+    .set __pq_required_extensions, PQ_REQUIRED_EXTENSIONS
+
+    .section .rodata.no_arguments, "a"
+    .balign 4
+no_arguments:
+    .word 0

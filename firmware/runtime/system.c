@@ -1,0 +1,86 @@
+/* The UART, the finisher, and what happens before main and after a trap. */
+#include "runtime.h"
+
+#define UART ((volatile uint8_t *)PQ_UART_BASE)
+#define FINISHER (*(volatile uint32_t *)PQ_FINISHER_BASE)
+
+REPLACEABLE int putchar(int c)
+{
+    while (!(UART[PQ_UART_STATUS] & PQ_UART_CAN_SEND)) {
+    }
+    UART[PQ_UART_DATA] = (uint8_t)c;
+    return (uint8_t)c;
+}
+
+REPLACEABLE int getchar(void)
+{
+    for (;;) {
+        uint8_t status = UART[PQ_UART_STATUS];
+        if (status & PQ_UART_RECEIVED)
+            return UART[PQ_UART_DATA];
+        if (status & PQ_UART_BREAK)
+            return EOF;
+    }
+}
+
+static void put_text(const char *text)
+{
+    while (*text)
+        putchar(*text++);
+}
+
+REPLACEABLE int puts(const char *text)
+{
+    put_text(text);
+    return putchar('\n');
+}
+
+REPLACEABLE void exit(int status)
+{
+    while (!(UART[PQ_UART_STATUS] & PQ_UART_IDLE)) {
+    }
+    uint32_t code = (uint8_t)status;
+    FINISHER = code ? code << 16 | PQ_FINISHER_FAIL : PQ_FINISHER_PASS;
+    for (;;) {
+    }
+}
+
+/* Without printf, so that a program that never prints does not carry it. */
+static void put_hex(const char *label, uint32_t value)
+{
+    put_text(label);
+    for (int shift = 28; shift >= 0; shift -= 4)
+        putchar("0123456789abcdef"[value >> shift & 15]);
+}
+
+void pq_report_trap(uint32_t cause, uint32_t pc, uint32_t value)
+{
+    static const char *const names[] = {PQ_CAUSE_NAMES};
+    const char *name = cause < sizeof names / sizeof *names ? names[cause] : "interrupt";
+    put_text("\nunhandled trap: ");
+    put_text(name ? name : "unknown");
+    put_hex(", mcause 0x", cause);
+    put_hex(", pc 0x", pc);
+    put_hex(", mtval 0x", value);
+    putchar('\n');
+    exit(PQ_ABORT_STATUS);
+}
+
+void pq_prepare(void)
+{
+    /* Plain RV32IM programs skip the check, so they also run on cores without our CSR. */
+    if (PQ_REQUIRED_EXTENSIONS) {
+        uint32_t present;
+        __asm__("csrr %0, %1" : "=r"(present) : "i"(PQ_CSR_EXTENSIONS));
+        if (PQ_REQUIRED_EXTENSIONS & ~present) {
+            put_hex("this program needs extensions 0x", PQ_REQUIRED_EXTENSIONS);
+            put_hex(", but the core has 0x", present);
+            puts(": compile it with the core's --config");
+            exit(PQ_ABORT_STATUS);
+        }
+    }
+
+    extern void (*const __constructors_start[])(void), (*const __constructors_end[])(void);
+    for (void (*const *each)(void) = __constructors_start; each < __constructors_end; each++)
+        (*each)();
+}

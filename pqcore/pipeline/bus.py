@@ -1,0 +1,50 @@
+"""The core's two memory ports, seen from the core."""
+
+from amaranth.hdl import Signal
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+FETCH_BUS = wiring.Signature({"address": Out(32), "valid": In(1), "word": In(32), "error": In(1)})
+
+DATA_BUS = wiring.Signature(
+    {
+        "request": Out(1),
+        "address": Out(32),
+        "write": Out(1),
+        "lanes": Out(4),
+        "write_data": Out(32),
+        "done": In(1),
+        "read_data": In(32),
+        "error": In(1),
+    }
+)
+
+
+class FetchBus(wiring.PureInterface):
+    """The core shows an address in every cycle, and `valid` answers that of the cycle before.
+
+    A memory that needs longer leaves `valid` low. The core then shows the same address again,
+    or another if it has changed its mind. `valid` is low in the first cycle after a reset.
+    """
+
+    address: Signal
+    valid: Signal
+    word: Signal
+    error: Signal
+
+
+class DataBus(wiring.PureInterface):
+    """A request lasts one cycle and cannot be refused; `done` answers it in a later cycle.
+
+    The next request comes in the cycle of `done` at the earliest. `lanes` has a bit for each byte
+    of the word that is moved. `error` counts only beside `done`.
+    """
+
+    request: Signal
+    address: Signal
+    write: Signal
+    lanes: Signal
+    write_data: Signal
+    done: Signal
+    read_data: Signal
+    error: Signal

@@ -1,0 +1,127 @@
+"""Commit: the one point where an instruction either takes effect or traps.
+
+While it waits for an answer, the whole pipeline stands still.
+"""
+
+from amaranth.hdl import Cat, Module, Mux, Signal
+from amaranth.lib import data, wiring
+from amaranth.lib.wiring import In, Out
+
+from pqcore.isa.privileged import Cause
+from pqcore.pipeline.csr import CSR_ACCESS, INTERRUPT_LINES, TRAP_CAUSE, CsrFile
+from pqcore.pipeline.fetch import JUMP
+from pqcore.pipeline.load_store import loaded_value
+from pqcore.units.logic import named, one_hot_mux
+
+# All low for a bubble.
+_CONTROL = {
+    "valid": 1,
+    "traps": 1,
+    "redirects": 1,
+    "awaits_bus": 1,
+    "awaits_unit": 1,
+}
+EXECUTED = data.StructLayout(
+    {
+        **_CONTROL,
+        "is_mret": 1,
+        "is_csr": 1,
+        "csr": CSR_ACCESS,
+        "cause": TRAP_CAUSE,
+        "funct3": 3,
+        "pc": 32,
+        "address": 32,  # of a load or store, or where to redirect to
+    }
+)
+
+ADDRESS_CAUSES = (
+    Cause.MISALIGNED_FETCH,
+    Cause.MISALIGNED_LOAD,
+    Cause.LOAD_FAULT,
+    Cause.MISALIGNED_STORE,
+    Cause.STORE_FAULT,
+)
+
+
+class Commit(wiring.Component):
+    executed: data.View
+    alu_result: Signal  # of the instruction that is here: a CSR instruction's operand
+    bus_done: Signal
+    bus_error: Signal
+    bus_data: Signal
+    unit_done: Signal
+    interrupt_lines: data.View
+
+    instruction: data.View
+    advance: Signal
+    trapping: Signal
+    trap_value: Signal
+    redirect: data.View  # also cancels everything younger
+    result: Signal
+    wake: Signal
+    interrupt: data.View  # to be taken in place of the next instruction
+
+    def __init__(self, *, extension_id: int) -> None:
+        self._extension_id = extension_id
+        super().__init__(
+            {
+                "executed": In(EXECUTED),
+                **dict.fromkeys(("alu_result", "bus_data"), In(32)),
+                **dict.fromkeys(("bus_done", "bus_error", "unit_done"), In(1)),
+                "interrupt_lines": In(INTERRUPT_LINES),
+                "instruction": Out(EXECUTED),
+                **dict.fromkeys(("advance", "trapping", "wake"), Out(1)),
+                **dict.fromkeys(("trap_value", "result"), Out(32)),
+                "redirect": Out(JUMP),
+                "interrupt": Out(TRAP_CAUSE),
+            }
+        )
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        m.submodules.csr = csr = CsrFile(extension_id=self._extension_id)
+
+        # Only the control bits need a reset.
+        control = Signal(len(_CONTROL))
+        payload = Signal(EXECUTED.size - len(_CONTROL), reset_less=True)
+        with m.If(self.advance):
+            m.d.sync += Cat(control, payload).eq(self.executed)
+        here = data.View(EXECUTED, Cat(control, payload))
+
+        waits = here.awaits_bus & ~self.bus_done | here.awaits_unit & ~self.unit_done
+        trapping = here.traps | here.awaits_bus & self.bus_done & self.bus_error
+        retires = named(m, "retires", here.valid & self.advance & ~self.trapping)
+        target = Mux(self.trapping, csr.vector, Mux(here.is_mret, csr.return_address, here.address))
+        is_exception, code = ~here.cause.interrupt, here.cause.code
+        loaded = loaded_value(here.funct3, here.address, self.bus_data)
+
+        m.d.comb += [
+            self.instruction.eq(here),
+            self.advance.eq(~waits),
+            self.trapping.eq(trapping),
+            self.redirect.taken.eq(self.trapping | here.redirects & self.advance),
+            self.redirect.target.eq(target),
+            self.result.eq(Mux(here.is_csr, csr.value, loaded)),
+            self.wake.eq(csr.wake),
+            self.interrupt.eq(csr.interrupt),
+            self.trap_value.eq(
+                one_hot_mux(
+                    [
+                        (is_exception & code.matches(*ADDRESS_CAUSES), here.address),
+                        (is_exception & (code == Cause.FETCH_FAULT), here.pc),
+                    ]
+                )
+            ),
+            csr.lines.eq(self.interrupt_lines),
+            csr.access.eq(here.csr),
+            csr.writing.eq(here.valid & ~here.traps & here.is_csr & here.csr.writes),
+            csr.update.eq(here.funct3[:2]),
+            csr.operand.eq(self.alu_result),
+            csr.retiring.eq(retires),
+            csr.returning.eq(here.valid & here.is_mret),
+            csr.trapping.eq(self.trapping),
+            csr.trap_cause.eq(here.cause),
+            csr.trap_pc.eq(here.pc),
+            csr.trap_value.eq(self.trap_value),
+        ]
+        return m

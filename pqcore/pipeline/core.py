@@ -1,0 +1,126 @@
+"""The core: its stages, and the wires between them.
+
+    fetch -> decode -> execute -> commit -> ... -> write-back
+                          ^__________|________________|  forwarding (issue)
+
+Two signals hold things up. `stalled` keeps one instruction in execute while older ones move on.
+`advance` is low while commit waits, and then nothing moves.
+"""
+
+from amaranth.hdl import EnableInserter, Module, Value
+from amaranth.lib import wiring
+from amaranth.lib.data import View
+from amaranth.lib.wiring import In, Out
+
+from pqcore.config import Config
+from pqcore.memory_map import RAM_BASE
+from pqcore.pipeline.bus import DATA_BUS, FETCH_BUS, DataBus, FetchBus
+from pqcore.pipeline.commit import Commit
+from pqcore.pipeline.csr import INTERRUPT_LINES
+from pqcore.pipeline.decode import Decoder
+from pqcore.pipeline.execute import Execute
+from pqcore.pipeline.fetch import Fetch
+from pqcore.pipeline.issue import Issue
+from pqcore.pipeline.retire import RETIRED, retired
+from pqcore.pipeline.units import Units
+from pqcore.pipeline.writeback import Writeback
+
+
+class Core(wiring.Component):
+    fetch: FetchBus
+    data: DataBus
+    interrupts: View
+    retired: View  # only with `retire_port`
+
+    def __init__(
+        self, config: Config, *, reset_address: int | Value = RAM_BASE, retire_port: bool = False
+    ) -> None:
+        self._config = config
+        self._reset_address = reset_address
+        self._retire_port = retire_port
+        super().__init__(
+            {
+                "fetch": Out(FETCH_BUS),
+                "data": Out(DATA_BUS),
+                "interrupts": In(INTERRUPT_LINES),
+                **({"retired": Out(RETIRED)} if retire_port else {}),
+            }
+        )
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        config = self._config
+        m.submodules.fetch = fetch = Fetch(reset_address=self._reset_address)
+        m.submodules.decoder = decoder = Decoder(config)
+        m.submodules.execute = execute = Execute(config)
+        m.submodules.units = units = Units(config)
+        m.submodules.commit = commit = Commit(extension_id=config.extension_id)
+        issue, writeback = Issue(config), Writeback(config)
+        m.submodules.issue = EnableInserter(commit.advance)(issue)
+        m.submodules.writeback = EnableInserter(commit.advance)(writeback)
+
+        wiring.connect(m, wiring.flipped(self.fetch), fetch.bus)
+        wiring.connect(m, writeback.in_flight, issue.in_flight)
+        m.d.comb += [
+            fetch.predicted.eq(execute.predicted),
+            fetch.redirect.eq(commit.redirect),
+            fetch.hold.eq(execute.stalled | ~commit.advance),
+            decoder.word.eq(self.fetch.word),
+        ]
+        m.d.comb += [
+            issue.decoded.eq(decoder.decoded),
+            issue.instruction.eq(execute.instruction),
+            issue.stalled.eq(execute.stalled),
+        ]
+        m.d.comb += [
+            execute.fetched.eq(fetch.valid),
+            execute.fetch_error.eq(self.fetch.error),
+            execute.fetched_pc.eq(fetch.pc),
+            execute.fetched_next_pc.eq(fetch.next_pc),
+            execute.legal.eq(decoder.legal),
+            execute.decoded.eq(decoder.decoded),
+            execute.interrupt.eq(commit.interrupt),
+            *(port.eq(value) for port, value in zip(execute.operands, issue.operands, strict=True)),
+            execute.waiting.eq(issue.waiting),
+            execute.unit_blocked.eq(units.blocked),
+            execute.unit_busy.eq(units.busy),
+            execute.wake.eq(commit.wake),
+            execute.unit_illegal.eq(units.illegal),
+            execute.advance.eq(commit.advance),
+            execute.flush.eq(commit.redirect.taken),
+        ]
+        m.d.comb += [
+            self.data.request.eq(execute.request),
+            self.data.address.eq(execute.address),
+            self.data.write.eq(execute.instruction.kind.store),
+            self.data.lanes.eq(execute.lanes),
+            self.data.write_data.eq(execute.write_data),
+        ]
+        m.d.comb += [
+            units.instruction.eq(execute.instruction),
+            *(port.eq(value) for port, value in zip(units.operands, issue.operands, strict=True)),
+            units.offering.eq(execute.offering),
+            units.advance.eq(commit.advance),
+        ]
+        m.d.comb += [
+            commit.executed.eq(execute.executed),
+            commit.alu_result.eq(writeback.in_flight.values[0][0]),
+            commit.bus_done.eq(self.data.done),
+            commit.bus_error.eq(self.data.error),
+            commit.bus_data.eq(self.data.read_data),
+            commit.unit_done.eq(units.done),
+            commit.interrupt_lines.eq(self.interrupts),
+        ]
+        m.d.comb += [
+            writeback.issuing.eq(execute.issuing),
+            writeback.instruction.eq(execute.instruction),
+            writeback.trapping.eq(commit.trapping),
+            writeback.alu_result.eq(execute.result),
+            writeback.commit_result.eq(commit.result),
+        ]
+        for ports, results in zip(writeback.unit_results, units.results, strict=True):
+            m.d.comb += [port.eq(result) for port, result in zip(ports, results, strict=True)]
+
+        if self._retire_port:
+            m.d.comb += self.retired.eq(retired(m, execute, commit, writeback.in_flight))
+        return m

@@ -1,0 +1,158 @@
+"""Machine mode's control and status registers."""
+
+from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
+from amaranth.lib import data, wiring
+from amaranth.lib.wiring import In, Out
+
+from pqcore.isa import privileged
+from pqcore.isa.fields import CSR_IMMEDIATE, CSR_NUMBER, SELECTORS
+from pqcore.isa.privileged import COUNTER_VIEWS, CSR_NAMES, Csr, Interrupt
+from pqcore.isa.rv32i import RV32I
+from pqcore.pipeline.decode import field_value
+from pqcore.pipeline.patterns import Pattern, look_up, matches_any
+from pqcore.units.logic import named, one_hot_mux
+
+_STORED = [csr for csr in Csr if csr not in COUNTER_VIEWS]
+
+CSR_ACCESS = data.StructLayout({"writes": 1, "select": len(_STORED)})  # no bit for a zero CSR
+TRAP_CAUSE = data.StructLayout({"code": privileged.CAUSE_CODE_WIDTH, "interrupt": 1})
+INTERRUPT_LINES = data.StructLayout({line.name.lower(): 1 for line in Interrupt})
+
+_WRITE, _SET = (RV32I[mnemonic].funct3 for mnemonic in ("csrrw", "csrrs"))
+
+
+def decode_csr(m: Module, word: Value) -> tuple[data.View, Value]:
+    """What a CSR instruction accesses, and whether it may."""
+    number = field_value(word, CSR_NUMBER)
+    table = {}
+    for each in CSR_NAMES:
+        stored = COUNTER_VIEWS.get(Csr(each), Csr(each)) if each in list(Csr) else None
+        table[Pattern((1 << len(number)) - 1, each)] = 1 << _STORED.index(stored) if stored else 0
+
+    access = Signal(CSR_ACCESS)
+    replaces = field_value(word, SELECTORS["funct3"])[:2] == _WRITE
+    m.d.comb += [
+        access.writes.eq(replaces | field_value(word, CSR_IMMEDIATE).any()),
+        access.select.eq(look_up(number, table, len(_STORED))),
+    ]
+    read_only = (number & privileged.READ_ONLY_CSRS) == privileged.READ_ONLY_CSRS
+    return access, matches_any(number, table) & ~(access.writes & read_only)
+
+
+class CsrFile(wiring.Component):
+    lines: data.View
+    access: data.View
+    writing: Signal
+    update: Signal  # the low bits of funct3: write, set or clear
+    operand: Signal
+    retiring: Signal
+    returning: Signal
+    trapping: Signal
+    trap_cause: data.View
+    trap_pc: Signal
+    trap_value: Signal
+
+    value: Signal
+    vector: Signal
+    return_address: Signal
+    wake: Signal  # an enabled interrupt is pending, whatever mstatus says
+    interrupt: data.View
+
+    def __init__(self, *, extension_id: int) -> None:
+        self._extension_id = extension_id
+        super().__init__(
+            {
+                "lines": In(INTERRUPT_LINES),
+                "access": In(CSR_ACCESS),
+                "update": In(2),
+                **dict.fromkeys(("writing", "retiring", "returning", "trapping"), In(1)),
+                "trap_cause": In(TRAP_CAUSE),
+                **dict.fromkeys(("operand", "trap_pc", "trap_value"), In(32)),
+                **dict.fromkeys(("value", "vector", "return_address"), Out(32)),
+                "wake": Out(1),
+                "interrupt": Out(TRAP_CAUSE),
+            }
+        )
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        enabled, was_enabled = Signal(), Signal()  # mstatus.MIE and MPIE
+        mie, mcause = Signal(INTERRUPT_LINES), Signal(TRAP_CAUSE)
+        mtvec, mepc = Signal(30), Signal(30, reset_less=True)  # word addresses
+        mscratch, mtval = Signal(32, reset_less=True), Signal(32, reset_less=True)
+        mcycle, minstret = Signal(64), Signal(64)
+
+        def spread(lines: data.View) -> Value:
+            positions = {int(line): lines[line.name.lower()] for line in Interrupt}
+            return Cat(positions.get(bit, Const(0)) for bit in range(max(Interrupt) + 1))
+
+        contents: dict[Csr, Value] = {
+            Csr.MSTATUS: privileged.MSTATUS_MPP
+            | enabled.shift_left(privileged.MSTATUS_MIE_BIT)
+            | was_enabled.shift_left(privileged.MSTATUS_MPIE_BIT),
+            Csr.MISA: Const(privileged.MISA),
+            Csr.MIE: spread(mie),
+            Csr.MTVEC: self.vector,
+            Csr.MSCRATCH: mscratch,
+            Csr.MEPC: self.return_address,
+            Csr.MCAUSE: mcause.code | mcause.interrupt.shift_left(31),
+            Csr.MTVAL: mtval,
+            Csr.MIP: spread(self.lines),
+            Csr.MCYCLE: mcycle[:32],
+            Csr.MCYCLEH: mcycle[32:],
+            Csr.MINSTRET: minstret[:32],
+            Csr.MINSTRETH: minstret[32:],
+            Csr.PQEXTENSIONS: Const(self._extension_id),
+        }
+        selected = {csr: self.access.select[index] for index, csr in enumerate(_STORED)}
+        m.d.comb += [
+            self.value.eq(one_hot_mux((selected[csr], contents[csr]) for csr in _STORED)),
+            self.vector.eq(mtvec.shift_left(2)),
+            self.return_address.eq(mepc.shift_left(2)),
+        ]
+
+        changed = Mux(self.update == _SET, self.value | self.operand, self.value & ~self.operand)
+        new = named(m, "new", Mux(self.update == _WRITE, self.operand, changed))
+        writes = {csr: self.writing & select for csr, select in selected.items()}
+
+        m.d.sync += mcycle.eq(mcycle + 1)
+        with m.If(self.retiring & ~writes[Csr.MINSTRET] & ~writes[Csr.MINSTRETH]):
+            m.d.sync += minstret.eq(minstret + 1)
+
+        status = Cat(new[privileged.MSTATUS_MIE_BIT], new[privileged.MSTATUS_MPIE_BIT])
+        for csr, assignment in {
+            Csr.MSTATUS: Cat(enabled, was_enabled).eq(status),
+            Csr.MIE: mie.eq(Cat(new[line] for line in Interrupt)),
+            Csr.MTVEC: mtvec.eq(new[2:]),
+            Csr.MSCRATCH: mscratch.eq(new),
+            Csr.MEPC: mepc.eq(new[2:]),
+            Csr.MCAUSE: mcause.eq(Cat(new[: len(mcause.code)], new[31])),
+            Csr.MTVAL: mtval.eq(new),
+            Csr.MCYCLE: mcycle[:32].eq(new),
+            Csr.MCYCLEH: mcycle[32:].eq(new),
+            Csr.MINSTRET: minstret[:32].eq(new),
+            Csr.MINSTRETH: minstret[32:].eq(new),
+        }.items():
+            with m.If(writes[csr]):
+                m.d.sync += assignment
+
+        with m.If(self.returning):
+            m.d.sync += [enabled.eq(was_enabled), was_enabled.eq(1)]
+        with m.If(self.trapping):
+            m.d.sync += [
+                enabled.eq(0),
+                was_enabled.eq(enabled),
+                mepc.eq(self.trap_pc[2:]),
+                mcause.eq(self.trap_cause),
+                mtval.eq(self.trap_value),
+            ]
+
+        pending = named(m, "pending", mie.as_value() & self.lines.as_value())
+        m.d.comb += [
+            self.wake.eq(pending.any()),
+            self.interrupt.interrupt.eq(enabled & pending.any()),
+        ]
+        for index, line in reversed(list(enumerate(Interrupt))):
+            with m.If(pending[index]):
+                m.d.comb += self.interrupt.code.eq(line)
+        return m

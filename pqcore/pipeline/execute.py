@@ -1,0 +1,187 @@
+"""Execute: the ALU, branches, and the request of a load or store.
+
+It finds every trap but a bus error, and starts nothing unless the older instruction in commit
+finishes in the same cycle without a trap or a redirect. That is what makes traps precise.
+"""
+
+from amaranth.hdl import Cat, Module, Mux, Signal
+from amaranth.lib import data, wiring
+from amaranth.lib.wiring import In, Out
+
+from pqcore.config import Config
+from pqcore.isa.fields import CSR_IMMEDIATE, SELECTORS
+from pqcore.isa.privileged import Cause
+from pqcore.pipeline import load_store
+from pqcore.pipeline.commit import EXECUTED
+from pqcore.pipeline.csr import TRAP_CAUSE, decode_csr
+from pqcore.pipeline.decode import decoded_layout, field_value
+from pqcore.pipeline.fetch import JUMP
+from pqcore.units.alu import Alu
+from pqcore.units.logic import named
+
+
+class Execute(wiring.Component):
+    # From fetch and decode.
+    fetched: Signal
+    fetch_error: Signal
+    fetched_pc: Signal
+    fetched_next_pc: Signal
+    legal: Signal
+    decoded: data.View
+    interrupt: data.View
+    # From issue, the stateful units and commit.
+    operands: list[Signal]
+    waiting: Signal
+    unit_blocked: Signal
+    unit_illegal: Signal
+    unit_busy: Signal
+    wake: Signal
+    advance: Signal
+    flush: Signal
+
+    instruction: data.View
+    stalled: Signal  # it stays for another cycle although the older ones move on
+    offering: Signal  # it has its operands and can no longer be cancelled
+    issuing: Signal  # it moves on to commit
+    predicted: data.View
+    executed: data.View  # what commit gets
+    result: Signal
+    request: Signal  # to the data bus
+    address: Signal
+    lanes: Signal
+    write_data: Signal
+
+    def __init__(self, config: Config) -> None:
+        self._stateful = sum(1 << n for n, e in enumerate(config.all_extensions) if not e.pipelined)
+        flags = ("fetched", "fetch_error", "legal", "waiting", "unit_blocked", "unit_illegal")
+        super().__init__(
+            {
+                **dict.fromkeys((*flags, "unit_busy", "wake", "advance", "flush"), In(1)),
+                "fetched_pc": In(32),
+                "fetched_next_pc": In(32),
+                "decoded": In(decoded_layout(config)),
+                "interrupt": In(TRAP_CAUSE),
+                "operands": In(32).array(config.read_ports),
+                "instruction": Out(decoded_layout(config)),
+                **dict.fromkeys(("stalled", "offering", "issuing", "request"), Out(1)),
+                "predicted": Out(JUMP),
+                "executed": Out(EXECUTED),
+                **dict.fromkeys(("result", "address", "write_data"), Out(32)),
+                "lanes": Out(4),
+            }
+        )
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+
+        # The stage's registers. `runs` and `doomed` are never both high.
+        runs = Signal()
+        doomed = Signal()  # it is here only to trap
+        jumps = Signal()
+        cause = Signal(TRAP_CAUSE, reset_less=True)
+        instruction = Signal(self.decoded.shape(), reset_less=True)
+        pc = Signal(32, reset_less=True)
+        next_pc = Signal(32, reset_less=True)
+
+        incoming, decoded = Signal(TRAP_CAUSE), self.decoded
+        traps = self.interrupt.interrupt | self.fetch_error | ~self.legal
+        traps = named(m, "traps", traps | decoded.kind.ecall | decoded.kind.ebreak)
+        with m.If(self.interrupt.interrupt):
+            m.d.comb += incoming.eq(self.interrupt)
+        with m.Elif(self.fetch_error):
+            m.d.comb += incoming.code.eq(Cause.FETCH_FAULT)
+        with m.Elif(~self.legal):
+            m.d.comb += incoming.code.eq(Cause.ILLEGAL_INSTRUCTION)
+        with m.Else():
+            m.d.comb += incoming.code.eq(Mux(decoded.kind.ecall, Cause.ECALL, Cause.BREAKPOINT))
+
+        # A predicted jump goes to fetch in its first cycle here, even if it then has to wait.
+        m.d.sync += jumps.eq(0)
+        with m.If(self.advance & ~self.stalled):
+            m.d.sync += [
+                runs.eq(self.fetched & ~traps),
+                doomed.eq(self.fetched & traps),
+                jumps.eq(self.fetched & decoded.predicted),
+                cause.eq(incoming),
+                instruction.eq(decoded),
+                pc.eq(self.fetched_pc),
+                next_pc.eq(self.fetched_next_pc),
+            ]
+        with m.If(self.flush):
+            m.d.sync += runs.eq(0)
+
+        kind, (a, b) = instruction.kind, self.operands[:2]
+        funct3 = field_value(instruction.word, SELECTORS["funct3"])
+        m.submodules.alu = alu = Alu()
+        m.d.comb += [alu.control.eq(instruction.alu), alu.a.eq(a), alu.b.eq(b)]
+
+        # Branches and jumps. Commit repairs a wrong guess, so the comparison ends in a register.
+        target = named(m, "target", (pc + instruction.immediate)[:32])
+        taken = kind.jal | kind.branch & (Mux(funct3[2], alu.less, alu.equal) ^ funct3[0])
+        taken = named(m, "taken", taken)
+        csr, csr_legal = decode_csr(m, instruction.word)
+        refetches = kind.fence_i | kind.csr & csr.writes
+        resumes = instruction.predicted | kind.jalr | kind.fence_i | kind.csr
+        pc_value = named(m, "pc_value", Mux(resumes, next_pc, target))
+
+        accesses = kind.load | kind.store
+        misaligned = named(m, "misaligned", load_store.is_misaligned(funct3, self.address))
+        bad_target = Mux(kind.jalr, self.address[1], taken & instruction.immediate[1])
+        illegal = kind.csr & ~csr_legal | self.unit_illegal
+        faults = named(m, "faults", accesses & misaligned | illegal | bad_target)
+
+        sleeps = kind.wfi & ~self.wake | (kind.fence | kind.fence_i) & self.unit_busy
+        csr_immediate = Mux(kind.csr & funct3[2], field_value(instruction.word, CSR_IMMEDIATE), 0)
+        m.d.comb += [
+            self.instruction.eq(instruction),
+            self.stalled.eq(runs & (self.waiting | self.unit_blocked | sleeps)),
+            self.offering.eq(runs & ~self.waiting & self.advance & ~self.flush),
+            self.issuing.eq(runs & ~self.stalled & ~self.flush),
+            self.predicted.eq(Cat(jumps, target)),
+            self.result.eq(
+                alu.result | Mux(kind.auipc | kind.jal | kind.jalr, pc_value, 0) | csr_immediate
+            ),
+            self.request.eq(self.offering & accesses & ~misaligned),
+            self.address.eq(a + instruction.immediate),
+            self.lanes.eq(load_store.byte_lanes(funct3, self.address)),
+            self.write_data.eq(load_store.store_data(funct3, b)),
+        ]
+
+        out = self.executed
+        issues = self.issuing
+        starts = issues & ~(accesses & misaligned) & ~self.unit_illegal
+        m.d.comb += [
+            out.valid.eq(issues),
+            out.traps.eq(doomed & ~self.flush | issues & faults),
+            out.redirects.eq(
+                issues & ((taken ^ instruction.predicted) | kind.jalr | kind.mret | refetches)
+            ),
+            out.awaits_bus.eq(starts & accesses),
+            out.awaits_unit.eq(starts & (instruction.unit & self._stateful).any()),
+            out.is_mret.eq(kind.mret),
+            out.is_csr.eq(kind.csr),
+            out.csr.eq(csr),
+            out.funct3.eq(funct3),
+            out.pc.eq(pc),
+            out.address.eq(
+                Mux(
+                    accesses | kind.jalr,
+                    Cat(self.address[0] & accesses, self.address[1:]),
+                    pc_value,
+                )
+            ),
+        ]
+        # The cause if it traps. An aligned access can only meet a bus error.
+        with m.If(doomed):
+            m.d.comb += out.cause.eq(cause)
+        with m.Elif(kind.load):
+            m.d.comb += out.cause.code.eq(Mux(misaligned, Cause.MISALIGNED_LOAD, Cause.LOAD_FAULT))
+        with m.Elif(kind.store):
+            m.d.comb += out.cause.code.eq(
+                Mux(misaligned, Cause.MISALIGNED_STORE, Cause.STORE_FAULT)
+            )
+        with m.Elif(kind.branch | kind.jal | kind.jalr):
+            m.d.comb += out.cause.code.eq(Cause.MISALIGNED_FETCH)
+        with m.Else():
+            m.d.comb += out.cause.code.eq(Cause.ILLEGAL_INSTRUCTION)
+        return m

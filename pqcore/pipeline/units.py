@@ -1,0 +1,77 @@
+"""The extensions' units, behind one set of ports."""
+
+from amaranth.hdl import Cat, EnableInserter, Module, Signal, Value
+from amaranth.lib import data, wiring
+from amaranth.lib.wiring import In, Out
+
+from pqcore.config import Config
+from pqcore.isa.extension import Extension
+from pqcore.isa.instruction import READ_PORT
+from pqcore.pipeline.decode import decoded_layout
+from pqcore.units.interface import StatefulUnit, Unit
+from pqcore.units.logic import one_hot_mux
+
+
+class Units(wiring.Component):
+    instruction: data.View  # the one in execute
+    operands: list[Signal]
+    offering: Signal
+    advance: Signal
+
+    results: list[list[Signal]]  # by extension and write port
+    blocked: Signal  # its stateful unit is not ready for it
+    illegal: Signal
+    done: Signal
+    busy: Signal
+
+    def __init__(self, config: Config) -> None:
+        self._extensions = config.all_extensions
+        super().__init__(
+            {
+                "instruction": In(decoded_layout(config)),
+                "operands": In(32).array(config.read_ports),
+                **dict.fromkeys(("offering", "advance"), In(1)),
+                "results": Out(32).array(len(self._extensions), config.write_ports),
+                **dict.fromkeys(("blocked", "illegal", "done", "busy"), Out(1)),
+            }
+        )
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        stateful: list[tuple[Value, StatefulUnit]] = []
+        for index, extension in enumerate(self._extensions):
+            unit: Unit = extension.unit(extension)
+            m.d.comb += unit.op.eq(self.instruction.op)
+            for position, source in enumerate(unit.sources):
+                m.d.comb += source.eq(self._source(extension, unit, position))
+            for port, result in zip(self.results[index], unit.results, strict=False):
+                m.d.comb += port.eq(result)
+
+            name = f"{index}_{extension.name}"
+            if isinstance(unit, StatefulUnit):
+                m.submodules[name] = unit
+                chosen = self.instruction.unit[index]
+                m.d.comb += unit.valid.eq(chosen & self.offering & ~unit.illegal)
+                stateful.append((chosen, unit))
+            else:
+                m.submodules[name] = EnableInserter(self.advance)(unit)
+
+        m.d.comb += [
+            self.blocked.eq(Cat(chosen & ~unit.ready for chosen, unit in stateful).any()),
+            self.illegal.eq(Cat(chosen & unit.illegal for chosen, unit in stateful).any()),
+            self.done.eq(Cat(unit.done for _, unit in stateful).any()),
+            self.busy.eq(Cat(unit.busy for _, unit in stateful).any()),
+        ]
+        return m
+
+    def _source(self, extension: Extension, unit: Unit, position: int) -> Value:
+        """The read port behind a unit's source: plain wires if its instructions all agree."""
+        users: dict[int, list[str]] = {}
+        for record in extension.instructions:
+            if position < len(record.reads):
+                users.setdefault(READ_PORT[record.reads[position]], []).append(record.mnemonic)
+        if len(users) == 1:
+            return self.operands[next(iter(users))]
+        return one_hot_mux(
+            (unit.runs(*names), self.operands[port]) for port, names in users.items()
+        )

@@ -1,0 +1,98 @@
+"""Results in flight, from execute to the register file.
+
+Slot k holds the instruction that left execute k cycles ago, so slot 1 is the commit stage. A
+result joins its instruction in the slot that its latency names. Every instruction writes its
+registers as it enters the last slot: in order, and never in contention for a port.
+"""
+
+from amaranth.hdl import Cat, Module, Mux, Signal, Value
+from amaranth.lib import data, wiring
+from amaranth.lib.wiring import In, Out
+
+from pqcore import timing
+from pqcore.config import Config
+from pqcore.pipeline.decode import REGISTER, decoded_layout
+from pqcore.units.logic import named
+
+
+def in_flight_signature(config: Config) -> wiring.Signature:
+    depth, lanes = timing.writeback_depth(config.all_extensions), config.write_ports
+    return wiring.Signature(
+        {
+            "entering": Out(REGISTER).array(depth, lanes),
+            "unfinished": Out(1).array(depth),
+            "values": Out(32).array(depth, lanes),
+            "written": Out(32).array(lanes),
+        }
+    )
+
+
+class InFlight(wiring.PureInterface):
+    """Indexed by slot, from 0, and by write port."""
+
+    entering: list[list[data.View]]  # the destinations that each slot will hold in the next cycle
+    unfinished: list[Signal]  # whether their results will still be missing then
+    values: list[list[Signal]]  # the results that each slot holds now
+    written: list[Signal]  # the results that enter the last slot
+
+
+class Writeback(wiring.Component):
+    issuing: Signal
+    instruction: data.View  # the one in execute
+    trapping: Signal  # the one in commit writes nothing
+    alu_result: Signal
+    commit_result: Signal  # of a load or a CSR instruction
+    unit_results: list[list[Signal]]
+    in_flight: InFlight
+
+    def __init__(self, config: Config) -> None:
+        self._extensions = config.all_extensions
+        super().__init__(
+            {
+                "issuing": In(1),
+                "instruction": In(decoded_layout(config)),
+                "trapping": In(1),
+                "alu_result": In(32),
+                "commit_result": In(32),
+                "unit_results": In(32).array(len(self._extensions), config.write_ports),
+                "in_flight": Out(in_flight_signature(config)),
+            }
+        )
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        instruction, out = self.instruction, self.in_flight
+
+        # Where a result can come from, other than the ALU: the slot it joins, and its words.
+        origins = [(timing.COMMIT_LATENCY, [self.commit_result])]
+        for extension, results in zip(self._extensions, self.unit_results, strict=True):
+            slot = extension.latency if extension.pipelined else timing.COMMIT_LATENCY
+            origins.append((slot, results[: extension.result_count]))
+
+        origin: Value = Cat(instruction.kind.load | instruction.kind.csr, instruction.unit)
+        destinations: list[data.View] = list(instruction.destinations)
+        values: dict[int, Value] = {0: self.alu_result}
+        for index, entering in enumerate(out.entering):
+            slot = index + 1
+            alive = {1: self.issuing, 2: ~self.trapping}.get(slot, 1)
+            for port, destination in zip(entering, destinations, strict=True):
+                m.d.comb += port.eq(Cat(destination.used & alive, destination.number))
+
+            later = sum(1 << bit for bit, (joins, _) in enumerate(origins) if joins > slot)
+            m.d.comb += out.unfinished[index].eq((origin & later).any())
+            for bit, (joins, results) in enumerate(origins):
+                for lane, result in enumerate(results if joins == slot else []):
+                    values[lane] = (
+                        Mux(origin[bit], result, values[lane]) if lane in values else result
+                    )
+
+            if slot == len(out.entering):
+                m.d.comb += [out.written[lane].eq(value) for lane, value in values.items()]
+            origin = named(m, f"origin{slot}", origin, registered=True)
+            for lane, value in values.items():
+                values[lane] = named(m, f"value{slot}_{lane}", value, registered=True)
+                m.d.comb += out.values[index][lane].eq(values[lane])
+            for lane, port in enumerate(entering):
+                destinations[lane] = Signal(REGISTER, name=f"destination{slot}_{lane}")
+                m.d.sync += destinations[lane].eq(port)
+        return m

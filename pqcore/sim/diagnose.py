@@ -1,0 +1,110 @@
+"""Messages for a program that went wrong."""
+
+from collections.abc import Callable
+
+from pqcore.config import PRESETS, Config
+from pqcore.errors import PqcoreError
+from pqcore.isa.disassemble import disassemble, identify
+from pqcore.isa.fields import CSR_NUMBER
+from pqcore.isa.privileged import CSR_NAMES, Cause, Interrupt
+from pqcore.isa.rv32i import BaseInstruction, Kind
+from pqcore.sim.record import INTERRUPT_BIT, Retired
+from pqcore.toolchain.elf import Image
+
+_COMPRESSED = (
+    "The core has no compressed (16-bit) instructions: build with -march=rv32im, without the c."
+)
+
+
+def place(pc: int, image: Image) -> str:
+    function, line = image.function_at(pc), image.source_line(pc)
+    return (
+        f"at pc {pc:#010x}"
+        + (f" in {function}" if function else "")
+        + (f" ({line})" if line else "")
+    )
+
+
+def check_extensions(image: Image, config: Config) -> None:
+    """The runtime makes the same check, but cannot name a preset."""
+    needed = image.symbols.get("__pq_required_extensions", 0)
+    if needed & ~config.extension_id:
+        able = [name for name in PRESETS if not needed & ~Config.preset(name).extension_id]
+        cure = f"Use --config {able[0]}" if able else "Use the config that it was compiled with"
+        raise PqcoreError(
+            f"{image.name} was compiled for extensions that {config.name} lacks. {cure}, or "
+            "compile it again for this one."
+        )
+
+
+def explain_overflow(record: Retired, image: Image, config: Config) -> str:
+    size = image.symbols["__stack_top"] - image.symbols["__stack_limit"]
+    return (
+        f"stack overflow {place(record.pc, image)}: sp fell to {record.result0:#010x}, past the "
+        f"{size:,} bytes of stack. Look for endless recursion or a huge local array, or raise "
+        "ram_size."
+    )
+
+
+def explain_trap(
+    record: Retired, image: Image, config: Config, read: Callable[[int, int], bytes]
+) -> str:
+    where = place(record.pc, image)
+    if record.cause & INTERRUPT_BIT:
+        line = Interrupt(record.cause & ~INTERRUPT_BIT).name.lower()
+        return f"unhandled {line} interrupt {where}. Point mtvec at a handler before enabling it."
+    if record.cause == Cause.FETCH_FAULT:
+        return (
+            f"instruction fetch from unmapped address {record.pc:#010x}. Only RAM holds code: look "
+            "for a null or damaged function pointer or return address."
+        )
+    if record.cause == Cause.ILLEGAL_INSTRUCTION:
+        return _explain_illegal(record, where, config)
+
+    what = f"{where}: {disassemble(record.word, config.instructions, pc=record.pc)}."
+    address = f"{record.address:#010x}"
+    access = (
+        "load from" if record.cause in (Cause.MISALIGNED_LOAD, Cause.LOAD_FAULT) else "store to"
+    )
+    match record.cause:
+        case Cause.MISALIGNED_LOAD | Cause.MISALIGNED_STORE:
+            return (
+                f"misaligned {access} {address} {what} An address must be a multiple of the "
+                "access size; use memcpy for packed data."
+            )
+        case Cause.LOAD_FAULT | Cause.STORE_FAULT:
+            return (
+                f"{access} unmapped address {address} {what} Check the pointer: RAM is "
+                f"{config.ram.base:#x} to {config.ram.end - 1:#x}."
+            )
+        case Cause.MISALIGNED_FETCH:
+            target = read(record.address & ~3, 4)
+            cure = _COMPRESSED if target else "Check the function pointer or return address."
+            return f"jump to misaligned address {address} {what} {cure}"
+        case Cause.BREAKPOINT:
+            return f"breakpoint {what} Compilers also put one where behaviour is undefined."
+        case _:
+            return f"unhandled system call {what} There is no operating system; set mtvec."
+
+
+def _explain_illegal(record: Retired, where: str, config: Config) -> str:
+    word, opening = record.word, f"illegal instruction {where}"
+    if word & 0xFFFF == 0:
+        return f"{opening}: .word {word:#010x}. That is not code: look for a missing return or a bad jump."
+    if word & 0b11 != 0b11:
+        return f"{opening}: .half {word & 0xFFFF:#06x}. {_COMPRESSED}"
+
+    text = disassemble(word, config.instructions, pc=record.pc)
+    own = identify(word, config.instructions)
+    if isinstance(own, BaseInstruction) and own.kind is Kind.CSR:
+        problem = "is read-only" if CSR_NUMBER.extract(word) in CSR_NAMES else "does not exist here"
+        return f"{opening}: {text}. That CSR {problem}."
+    if own:
+        return f"{opening}: {text}. Its unit refused these operands."
+
+    presets = [Config.preset(name) for name in PRESETS]
+    if able := [preset for preset in presets if identify(word, preset.instructions)]:
+        choices = " or ".join(f"--config {preset.name}" for preset in able)
+        text = disassemble(word, able[0].instructions)
+        return f"{opening}: {text}. {config.name} lacks it; use {choices}."
+    return f"{opening}: {text}. No preset has it; build with -march=rv32im."

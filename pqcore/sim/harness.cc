@@ -1,0 +1,120 @@
+// The compiled engine's clock loop and RAM. top.cc is the Harness of harness.py, through CXXRTL.
+#include <cstdint>
+#include <cstring>
+
+#include "top.cc"
+#ifdef WAVEFORMS
+#include <cxxrtl/cxxrtl_vcd.h>
+#endif
+
+#ifdef _WIN32
+#define EXPORT extern "C" __declspec(dllexport)
+#else
+#define EXPORT extern "C" __attribute__((visibility("default")))
+#endif
+
+namespace {
+
+// CXXRTL picks either type for a port.
+template <size_t N> cxxrtl::value<N> &now(cxxrtl::value<N> &port) { return port; }
+template <size_t N> cxxrtl::value<N> &now(cxxrtl::wire<N> &port) { return port.curr; }
+template <class Port> uint32_t get(Port &port) { return now(port).data[0]; }
+
+struct Simulation {
+    cxxrtl_design::p_top top;
+    uint32_t *ram;
+    uint64_t cycle = 0;
+    bool settles_at_once; // no signal feeds back, so one evaluation a cycle is enough
+#ifdef WAVEFORMS
+    cxxrtl::vcd_writer vcd;
+#endif
+
+    void trace(unsigned half) {
+#ifdef WAVEFORMS
+        top.debug_eval();
+        vcd.sample(CLOCK_NS * cycle + CLOCK_NS / 2 * half);
+#else
+        (void)half;
+#endif
+    }
+
+    // One clock cycle. Returns whether it left something in the report.
+    bool tick(void *report, bool always_report) {
+        if (settles_at_once) {
+            top.prev_p_clk.set(false);
+            top.p_clk.set(true);
+            top.eval();
+        } else {
+            if (cycle) {
+                top.step();
+                trace(0);
+            }
+            top.p_clk.set(false);
+            top.step();
+            trace(1);
+        }
+
+        uint32_t fetch_word = ram[get(top.p_fetch__index)], read_data = get(top.p_read__data);
+        if (get(top.p_data__request)) {
+            uint32_t &word = ram[get(top.p_data__index)], mask = 0;
+            for (unsigned lane = 0; lane < 4; lane++)
+                mask |= (get(top.p_write__lanes) >> lane & 1) * (0xFFu << 8 * lane);
+            read_data = word;
+            word = (word & ~mask) | (get(top.p_write__data) & mask);
+        }
+        bool attention = get(top.p_attention);
+        if (attention || always_report)
+            std::memcpy(report, now(top.p_report).data, sizeof now(top.p_report).data);
+
+        if (settles_at_once) {
+            top.commit();
+        } else {
+            top.p_clk.set(true);
+            top.step();
+        }
+        top.p_fetch__word.set(fetch_word);
+        top.p_read__data.set(read_data);
+        cycle++;
+        return attention;
+    }
+};
+
+} // namespace
+
+EXPORT Simulation *pq_create(uint32_t *ram) {
+    auto *simulation = new Simulation();
+    simulation->ram = ram;
+    simulation->settles_at_once = simulation->top.eval();
+    simulation->top.commit();
+#ifdef WAVEFORMS
+    cxxrtl::debug_items items;
+    simulation->top.debug_info(&items, nullptr, "top ");
+    simulation->vcd.timescale(1, "ns");
+    simulation->vcd.add_without_memories(items);
+    simulation->settles_at_once = false; // a waveform shows both halves of the clock
+#endif
+    return simulation;
+}
+
+EXPORT void pq_destroy(Simulation *simulation) { delete simulation; }
+
+// Runs until `limit` cycles have passed since reset, or just past a cycle that needs attention.
+// Returns twice the cycle count, plus one for attention.
+EXPORT uint64_t pq_run(Simulation *simulation, uint64_t limit, const void *controls, void *report) {
+    auto &port = simulation->top.p_controls.data;
+    std::memcpy(port, controls, sizeof port);
+    bool attention = false;
+    while (!attention && simulation->cycle < limit)
+        attention = simulation->tick(report, simulation->cycle + 1 == limit);
+    return simulation->cycle * 2 + attention;
+}
+
+#ifdef WAVEFORMS
+// The waveform text since the last call. Python writes it, since it can open any path.
+EXPORT const char *pq_waveform(Simulation *simulation) {
+    static thread_local std::string text;
+    text.clear();
+    text.swap(simulation->vcd.buffer);
+    return text.c_str();
+}
+#endif

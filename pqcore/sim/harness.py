@@ -1,0 +1,180 @@
+"""What the two RTL engines simulate, and how they talk to a Run.
+
+The logic that decides when Python must look is hardware too, so an engine has only to serve the
+RAM and to hand over `report` in each cycle with `attention`.
+"""
+
+import struct
+
+from amaranth.hdl import Cat, Module, Mux, Signal
+from amaranth.lib import data, wiring
+from amaranth.lib.wiring import In, Out
+
+from pqcore.config import Config
+from pqcore.memory_map import FINISHER
+from pqcore.pipeline.retire import RETIRED
+from pqcore.sim.record import Retired
+from pqcore.sim.run import STACK_POINTER, Run
+from pqcore.soc.soc import Soc
+
+CONTROLS = data.StructLayout(
+    {
+        **dict.fromkeys(("entry", "tohost", "stack_limit", "seed"), 32),
+        **dict.fromkeys(("received_data", "wait_states"), 8),
+        **dict.fromkeys(("received", "ended", "trace", "random_waits", "random_interrupts"), 1),
+    }
+)
+_EVENTS = data.StructLayout(
+    {"exit_code": 16, **dict.fromkeys(("finished", "send", "send_data", "take", "polled"), 8)}
+)
+REPORT = data.StructLayout({"retired": RETIRED, "events": _EVENTS})
+REPORT_BYTES = REPORT.size // 8
+
+_CODES = {8: "B", 16: "H", 32: "I", 64: "Q"}
+_UNPACK = struct.Struct("<" + "".join(_CODES[f.width] for _, f in (*RETIRED, *_EVENTS))).unpack_from
+
+
+class Harness(wiring.Component):
+    """RAM indices count words. The engine answers both ports in the next cycle."""
+
+    controls: data.View
+    fetch_index: Signal
+    fetch_word: Signal
+    data_request: Signal
+    data_index: Signal
+    write_lanes: Signal
+    write_data: Signal
+    read_data: Signal
+    attention: Signal
+    report: data.View
+
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        index = range(config.ram.size // 4)
+        super().__init__(
+            {
+                "controls": In(CONTROLS),
+                "fetch_index": Out(index),
+                "fetch_word": In(32),
+                "data_request": Out(1),
+                "data_index": Out(index),
+                "write_lanes": Out(4),
+                "write_data": Out(32),
+                "read_data": In(32),
+                "attention": Out(1),
+                "report": Out(REPORT),
+            }
+        )
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        controls = self.controls
+        m.submodules.soc = soc = Soc(self._config, reset_address=controls.entry, retire_port=True)
+        fetch, bus, serial, retired = soc.ram_fetch, soc.ram_data, soc.serial, soc.retired
+
+        noise = Signal(32)  # xorshift
+        with m.If(controls.random_waits | controls.random_interrupts):
+            mixed = noise
+            for shift in (13, -17, 5):
+                mixed = (mixed ^ mixed.shift_left(shift))[:32]
+            m.d.sync += noise.eq(Mux(noise.any(), mixed, controls.seed | 1 << 31))
+        toggles = Mux(soc.external_interrupt, noise[8:11], noise[8:16]) == 0
+        with m.If(controls.random_interrupts & toggles):
+            m.d.sync += soc.external_interrupt.eq(~soc.external_interrupt)
+
+        # Data that is not valid is garbled, to catch a core that takes it too early.
+        delay = Signal(8)
+        waits = controls.wait_states + Mux(controls.random_waits & noise[0], noise[1:3], 0)
+        m.d.sync += [
+            fetch.valid.eq(~(controls.random_waits & noise[3:5].all())),
+            delay.eq(Mux(bus.request, waits + 1, delay - delay.any())),
+        ]
+        m.d.comb += [
+            self.fetch_index.eq(fetch.address[2:]),
+            fetch.word.eq(Mux(fetch.valid, self.fetch_word, noise)),
+            self.data_request.eq(bus.request),
+            self.data_index.eq(bus.address[2:]),
+            self.write_lanes.eq(Mux(bus.write, bus.lanes, 0)),
+            self.write_data.eq(bus.write_data),
+            bus.done.eq(delay == 1),
+            bus.read_data.eq(Mux(bus.done, self.read_data, noise)),
+            serial.can_send.eq(1),
+            serial.received.eq(controls.received),
+            serial.received_data.eq(controls.received_data),
+            serial.line_break.eq(controls.ended),
+        ]
+
+        events = self.report.events
+        watched = Cat(
+            controls.trace,
+            retired.trap[0],
+            retired.address == FINISHER.base,
+            retired.address[-1] & (retired.address == controls.tohost),
+            (retired.destination0 == STACK_POINTER) & (retired.result0 < controls.stack_limit),
+        )
+        wants_input = serial.polled & ~controls.received & ~controls.ended
+        m.d.comb += [
+            self.report.retired.eq(retired),
+            events.exit_code.eq(soc.exit_code),
+            events.finished.eq(soc.finished),
+            events.send.eq(serial.send),
+            events.send_data.eq(serial.send_data),
+            events.take.eq(serial.take),
+            events.polled.eq(serial.polled),
+            self.attention.eq(
+                retired.valid[0] & watched.any()
+                | soc.finished
+                | serial.send
+                | serial.take
+                | wants_input
+            ),
+        ]
+        return m
+
+
+class Driver:
+    """Turns a Run into `controls`, and reports into calls on that Run."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._fixed = _pack(
+            entry=run.image.entry,
+            tohost=run.tohost,
+            stack_limit=run.stack_limit,
+            trace=run.observer is not None,
+            **vars(run.disturbance),
+        )
+        self.controls = self._with_input()
+
+    def attend(self, report: bytes | memoryview) -> bool:
+        """Whether the run is over. `controls` may have changed."""
+        run, console = self._run, self._run.console
+        *fields, valid, exit_code, finished, send, send_data, take, polled = _UNPACK(report)
+        if run.exit_code is None:  # or else a younger instruction would get its byte out
+            if send:
+                console.send(send_data)
+            if take:
+                console.take()
+            if polled:
+                console.poll()
+            if take or polled:
+                self.controls = self._with_input()
+        if finished:
+            run.finish(exit_code)
+        if not valid:
+            return False
+        record = Retired(*fields)
+        return run.retired(record, finishes=record.address == FINISHER.base)
+
+    def _with_input(self) -> int:
+        byte, ended = self._run.console.next_byte, self._run.console.ended
+        return self._fixed | _pack(received=byte is not None, received_data=byte or 0, ended=ended)
+
+
+def pc_in(report: bytes | memoryview) -> int:
+    return _UNPACK(report)[Retired._fields.index("pc")]
+
+
+def _pack(**fields: int) -> int:
+    masks = {name: (1 << CONTROLS[name].width) - 1 for name in fields}
+    return sum((value & masks[name]) << CONTROLS[name].offset for name, value in fields.items())

@@ -1,0 +1,58 @@
+"""`--log`: one line for each retired instruction."""
+
+from typing import TextIO
+
+from pqcore.config import Config
+from pqcore.isa.disassemble import disassemble, identify
+from pqcore.isa.fields import REGISTER_FIELDS, REGISTER_NAMES
+from pqcore.isa.instruction import READ_PORT, Instruction
+from pqcore.isa.modular import ModularInstruction
+from pqcore.isa.privileged import Cause, Interrupt
+from pqcore.isa.rv32i import BaseInstruction, Kind
+from pqcore.sim.record import INTERRUPT_BIT, Retired
+from pqcore.toolchain.elf import Image
+
+
+class InstructionLog:
+    def __init__(self, file: TextIO, image: Image, config: Config) -> None:
+        self._file, self._image, self._config = file, image, config
+        self._known: dict[tuple[int, int], tuple[str, Instruction | None]] = {}
+        file.write(
+            f"{'cycle':>10}  {'pc':8}  {'source':22}  {'instruction':36}  operands -> results\n"
+        )
+
+    def __call__(self, record: Retired) -> None:
+        text, instruction = self._known.get((record.pc, record.word)) or self._describe(record)
+        effects = _trap(record) if record.trap or not instruction else _effects(record, instruction)
+        self._file.write(f"{record.cycle:10}  {text}  {effects}".rstrip() + "\n")
+
+    def _describe(self, record: Retired) -> tuple[str, Instruction | None]:
+        pc, instructions = record.pc, self._config.instructions
+        source = self._image.source_line(pc) or self._image.function_at(pc) or ""
+        text = f"{pc:08x}  {source:22}  {disassemble(record.word, instructions, pc=pc):36}"
+        described = self._known[pc, record.word] = (text, identify(record.word, instructions))
+        return described
+
+
+def _trap(record: Retired) -> str:
+    if record.cause & INTERRUPT_BIT:
+        return f"! {Interrupt(record.cause & ~INTERRUPT_BIT).name.lower()} interrupt"
+    return f"! trap: {Cause(record.cause).name.lower().replace('_', ' ')}"
+
+
+def _effects(record: Retired, instruction: Instruction) -> str:
+    operands = (record.operand0, record.operand1, record.operand2)
+    sources = {
+        REGISTER_NAMES[REGISTER_FIELDS[field].extract(record.word)]: operands[READ_PORT[field]]
+        for field in instruction.reads
+    }
+    parts = [f"{name}={value:#x}" for name, value in sources.items() if name != "zero"]
+    if isinstance(instruction, BaseInstruction) and instruction.kind in (Kind.LOAD, Kind.STORE):
+        parts.append(f"[{record.address:#x}]")
+    written = ((record.destination0, record.result0), (record.destination1, record.result1))
+    if results := [f"{REGISTER_NAMES[number]}={value:#x}" for number, value in written if number]:
+        parts += ["->", *results]
+    if isinstance(instruction, ModularInstruction):
+        if outside := [name for name, value in sources.items() if value >= instruction.q]:
+            parts.append(f"! {', '.join(outside)} outside [0, {instruction.q})")
+    return " ".join(parts)

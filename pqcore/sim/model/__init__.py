@@ -1,0 +1,28 @@
+"""The `model` engine: one instruction at a time in Python, from the instruction records."""
+
+from pqcore.config import Config
+from pqcore.errors import PqcoreError
+from pqcore.memory_map import FINISHER
+from pqcore.sim.model.hart import Hart
+from pqcore.sim.run import STACK_POINTER, Run
+
+
+class ModelEngine:
+    default_max_cycles = 50_000_000
+
+    def __init__(self, config: Config) -> None:
+        self._config = config
+
+    def run(self, run: Run) -> None:
+        if run.vcd:
+            raise PqcoreError("the model has no signals to record. Use an RTL engine for --vcd.")
+        hart = Hart(run)
+        watched, tracing = {FINISHER.base, run.tohost or FINISHER.base}, run.observer is not None
+        while True:
+            record = hart.step()
+            if record.cycle >= run.max_cycles:
+                raise run.out_of_cycles(record.pc)
+            low_stack = record.destination0 == STACK_POINTER and record.result0 < run.stack_limit
+            if tracing or record.trap or low_stack or record.address in watched:
+                if run.retired(record, finishes=record.address == FINISHER.base):
+                    return

@@ -1,0 +1,55 @@
+"""When each instruction passes the commit point, by the rules of `pqcore.timing`."""
+
+from collections.abc import Sequence
+
+from pqcore import timing
+
+_FIRST_ISSUE = 2  # after one cycle of fetch and one of decode
+
+
+class Clock:
+    """Times here leave out the cycles in which the whole pipeline stands still."""
+
+    def __init__(self) -> None:
+        self._frozen = 0
+        self._arrival = _FIRST_ISSUE  # when the next instruction reaches execute
+        self._issue = 0
+        self._thawed = -1  # the last time that the pipeline stood still
+        self._ready = [0] * 32
+
+    @property
+    def decode_cycle(self) -> int:
+        """When the next instruction leaves decode, which is where interrupts are taken."""
+        return self._arrival + self._frozen - 1
+
+    def issue(self, sources: Sequence[int]) -> int:
+        """The cycle in which an instruction that reads these registers reaches commit."""
+        time, ready = self._arrival, self._ready
+        for register in sources:
+            if ready[register] > time:
+                time = ready[register]
+        self._issue = time
+        return time + self._frozen + 1
+
+    def sleep(self, cycles: int) -> None:
+        """It stays in execute for that much longer."""
+        self._issue += cycles
+
+    def freeze(self, cycles: int) -> None:
+        """It stays in commit for that much longer."""
+        self._frozen += cycles
+        self._thawed = self._issue + 1
+
+    def produces(self, register: int, latency: int) -> None:
+        self._ready[register] = self._issue + latency
+
+    def proceed(self) -> None:
+        self._arrival = self._issue + 1
+
+    def jump_as_predicted(self) -> None:
+        # Fetch goes on while the jump waits, whatever it waits for.
+        penalty = 0 if self._thawed == self._arrival else timing.PREDICTED_JUMP_PENALTY
+        self._arrival = max(self._issue, self._arrival + penalty) + 1
+
+    def redirect(self) -> None:
+        self._arrival = self._issue + 1 + timing.REDIRECT_PENALTY

@@ -1,0 +1,97 @@
+"""The model's peripherals."""
+
+from pqcore import memory_map
+from pqcore.isa.fields import WORD_MASK
+from pqcore.isa.privileged import Interrupt
+from pqcore.memory_map import CLINT, FINISHER, UART
+from pqcore.sim.run import Run
+
+
+class Counter:
+    """A 64-bit register that goes up with `now`, and can be written a half at a time."""
+
+    def __init__(self) -> None:
+        self._offset = 0
+
+    def value(self, now: int) -> int:
+        return (now + self._offset) % (1 << 64)
+
+    def half(self, high: bool, now: int) -> int:
+        return self.value(now) >> 32 * high & WORD_MASK
+
+    def write(self, high: bool, word: int, now: int, *, counts: bool = True) -> None:
+        """The word is what `now` + 1 sees. The other half goes on counting, if `counts`."""
+        self._offset = with_half(self.value(now + counts), high, word) - (now + 1)
+
+
+def with_half(value: int, high: bool, word: int) -> int:
+    return value & ~(WORD_MASK << 32 * high) | word << 32 * high
+
+
+class Devices:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._mtime = Counter()
+        self._mtimecmp = (1 << 64) - 1
+        self._msip = 0
+        self._divisor_latch = 0
+
+    def pending(self, cycle: int) -> int:
+        """mip. The timer's comparison takes a cycle."""
+        timer = self._mtime.value(cycle - 1) >= self._mtimecmp
+        return timer << Interrupt.TIMER | self._msip << Interrupt.SOFTWARE
+
+    def cycles_to_timer(self, cycle: int) -> int:
+        return max(self._mtimecmp - self._mtime.value(cycle - 1), 0)
+
+    @staticmethod
+    def answer(address: int, size: int) -> bool:
+        in_word = address == FINISHER.base or address - CLINT.base in memory_map.CLINT_WORDS
+        return address in UART or (in_word and size == 4)
+
+    def load(self, address: int, size: int, cycle: int) -> int:
+        if address in UART:
+            first = address - UART.base
+            return sum(self._read_uart(first + n) << 8 * n for n in range(size))
+        high = bool(address & 4)
+        return {
+            memory_map.CLINT_MSIP: self._msip * (address in CLINT),
+            memory_map.CLINT_MTIMECMP: self._mtimecmp >> 32 * high & WORD_MASK,
+            memory_map.CLINT_MTIME: self._mtime.half(high, cycle),
+        }.get(address - CLINT.base & ~4, 0)
+
+    def store(self, address: int, size: int, value: int, cycle: int) -> None:
+        high, register = bool(address & 4), address - CLINT.base & ~4
+        if address in UART:
+            for n in range(size):
+                self._write_uart(address - UART.base + n, value >> 8 * n & 0xFF)
+        elif address in FINISHER:
+            if value & 0xFFFF == memory_map.FINISHER_PASS:
+                self._run.finish(0)
+            elif value & 0xFFFF == memory_map.FINISHER_FAIL:
+                self._run.finish(value >> 16)
+        elif register == memory_map.CLINT_MSIP:
+            self._msip = value & 1
+        elif register == memory_map.CLINT_MTIMECMP:
+            self._mtimecmp = with_half(self._mtimecmp, high, value)
+        else:
+            self._mtime.write(high, value, cycle)
+
+    def _read_uart(self, register: int) -> int:
+        console = self._run.console
+        byte, ended = console.next_byte, console.ended
+        if register == memory_map.UART_DATA:
+            if not self._divisor_latch:
+                console.take()
+            return byte or 0
+        if register == memory_map.UART_STATUS:
+            console.poll()
+            status = memory_map.UART_RECEIVED * (byte is not None) | memory_map.UART_BREAK * ended
+            return status | memory_map.UART_CAN_SEND | memory_map.UART_IDLE
+        return self._divisor_latch if register == memory_map.UART_LINE_CONTROL else 0
+
+    def _write_uart(self, register: int, byte: int) -> None:
+        if register == memory_map.UART_DATA and not self._divisor_latch:
+            self._run.console.send(byte)
+        elif register == memory_map.UART_LINE_CONTROL:
+            self._divisor_latch = byte & memory_map.UART_DIVISOR_LATCH

@@ -1,0 +1,244 @@
+"""Runs instructions one at a time, by their reference functions."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from pqcore import timing
+from pqcore.errors import PqcoreError
+from pqcore.isa.disassemble import identify
+from pqcore.isa.fields import CSR_IMMEDIATE, REGISTER_FIELDS, WORD_MASK
+from pqcore.isa.instruction import MAX_RESULTS, MAX_SOURCES, READ_PORT
+from pqcore.isa.privileged import CSR_NAMES, READ_ONLY_CSRS, Cause, Interrupt
+from pqcore.isa.rv32i import BaseInstruction, Kind
+from pqcore.sim.model.clock import Clock
+from pqcore.sim.model.csrs import Csrs
+from pqcore.sim.model.devices import Devices
+from pqcore.sim.record import INTERRUPT_BIT, Retired
+from pqcore.sim.run import Run
+
+_FOREVER = 1 << 62
+
+
+class _TrapError(Exception):
+    def __init__(self, cause: int, value: int = 0) -> None:
+        self.cause, self.value = cause, value
+
+
+@dataclass(slots=True)
+class _Decoded:
+    word: int
+    record: Any
+    perform: Callable[["_Decoded", int, int, int], int]  # from the operands to the first result
+    sources: tuple[int, ...] = (0,) * MAX_SOURCES  # by read port; x0 for a port that is not read
+    destinations: tuple[int, ...] = (0,) * MAX_RESULTS
+    immediate: int = 0
+    latency: int = 0
+
+
+class Hart:
+    def __init__(self, run: Run) -> None:
+        config = self._config = run.config
+        self.pc = run.image.entry
+        self.registers = [0] * 32
+        self._memory, self._ram_base, self._ram_size = run.memory, config.ram.base, config.ram.size
+        self._words = memoryview(run.memory).cast("I")
+        self._devices = Devices(run)
+        self._csrs = Csrs(self._devices, config.extension_id)
+        self._clock = Clock()
+        self._decoded: dict[int, _Decoded] = {}
+        self._owners = {i.mnemonic: e for e in config.all_extensions for i in e.instructions}
+        self._states = {e.name: [e.state()] for e in config.all_extensions if e.state}
+        # What an instruction may set, beside returning its first result.
+        self._cycle = self._next_pc = self._address = self._second_result = 0
+        self._flow = self._clock.proceed
+
+    def step(self) -> Retired:
+        """Runs the next instruction, or takes an interrupt in its place."""
+        pc, clock, registers = self.pc, self._clock, self.registers
+        if self._csrs.armed and (line := self._csrs.most_urgent(clock.decode_cycle)):
+            return self.interrupt(line)
+        offset = pc - self._ram_base
+        if not 0 <= offset < self._ram_size:
+            return self._trap(clock.issue(()), 0, Cause.FETCH_FAULT, pc)
+        word = self._words[offset >> 2]
+        decoded = self._decoded.get(word) or self._decode(word)
+
+        self._cycle = clock.issue(decoded.sources)
+        self._next_pc, self._flow = pc + 4, clock.proceed
+        self._address = self._second_result = 0
+        x, y, z = decoded.sources
+        a, b, c = registers[x], registers[y], registers[z]
+        try:
+            result = decoded.perform(decoded, a, b, c) & WORD_MASK
+        except _TrapError as trap:
+            return self._trap(self._cycle, word, trap.cause, trap.value)
+
+        first, second = decoded.destinations
+        if first:
+            registers[first] = result
+            clock.produces(first, decoded.latency)
+        if second:
+            registers[second] = self._second_result
+            clock.produces(second, decoded.latency)
+        self._flow()
+        self._csrs.retired += 1
+        self.pc = self._next_pc
+        # fmt: off
+        return Retired(self._cycle, pc, word, a, b, c, first and result,
+                       second and self._second_result, self._address, self.pc, first, second, 0, 0)
+        # fmt: on
+
+    def interrupt(self, line: int) -> Retired:
+        return self._trap(self._clock.issue(()), 0, INTERRUPT_BIT | line, 0)
+
+    def _trap(self, cycle: int, word: int, cause: int, value: int) -> Retired:
+        pc, self.pc = self.pc, self._csrs.enter_trap(cause, self.pc, value)
+        self._clock.redirect()
+        return Retired(cycle, pc, word, 0, 0, 0, 0, 0, value, self.pc, 0, 0, int(cause), 1)
+
+    def _decode(self, word: int) -> _Decoded:
+        record = identify(word, self._config.instructions)
+        decoded = self._decoded[word] = _Decoded(word, record, self._illegal)
+        if record is None:
+            return decoded
+        numbers = {name: field.extract(word) for name, field in REGISTER_FIELDS.items()}
+        ports = {READ_PORT[name]: numbers[name] for name in record.reads}
+        decoded.sources = tuple(ports.get(port, 0) for port in range(MAX_SOURCES))
+        decoded.destinations = (*(numbers[name] for name in record.writes), 0, 0)[:MAX_RESULTS]
+        decoded.latency = self._config.latencies[record.mnemonic]
+        if isinstance(record, BaseInstruction):
+            decoded.perform = getattr(self, f"_{record.kind.name.lower()}")
+            if record.immediate:
+                decoded.immediate = record.immediate.extract(word)
+            if record.kind is Kind.COMPUTE and record.immediate:
+                decoded.perform, decoded.immediate = (
+                    self._compute_immediate,
+                    decoded.immediate & WORD_MASK,
+                )
+        else:
+            decoded.perform = self._extension
+            if not self._owners[record.mnemonic].pipelined:
+                decoded.latency = timing.COMMIT_LATENCY
+        return decoded
+
+    # One method for each Kind, and these two.
+
+    def _illegal(self, *_: object) -> int:
+        raise _TrapError(Cause.ILLEGAL_INSTRUCTION)
+
+    def _extension(self, decoded: _Decoded, *operands: int) -> int:
+        record = decoded.record
+        extension = self._owners[record.mnemonic]
+        sources = [operands[READ_PORT[name]] for name in record.reads]
+        results = record.evaluate(*self._states.get(extension.name, ()), *sources)
+        if len(results) != len(record.writes):
+            raise PqcoreError(f"{record.mnemonic}'s reference gave {len(results)} results.")
+        if wait := extension.latency - decoded.latency:
+            self._clock.freeze(wait)
+            self._cycle += wait
+        first, self._second_result = (*results, 0, 0)[:MAX_RESULTS]
+        return first
+
+    def _compute(self, decoded: _Decoded, a: int, b: int, _: int) -> int:
+        return decoded.record.reference(a, b)
+
+    def _compute_immediate(self, decoded: _Decoded, a: int, *_: int) -> int:
+        return decoded.record.reference(a, decoded.immediate)
+
+    def _lui(self, decoded: _Decoded, *_: int) -> int:
+        return decoded.immediate
+
+    def _auipc(self, decoded: _Decoded, *_: int) -> int:
+        return self.pc + decoded.immediate
+
+    def _jump(self, target: int, *, predicted: bool) -> int:
+        if target & 3:
+            raise _TrapError(Cause.MISALIGNED_FETCH, target & WORD_MASK)
+        self._next_pc = target & WORD_MASK
+        self._flow = self._clock.jump_as_predicted if predicted else self._clock.redirect
+        return self.pc + 4
+
+    def _jal(self, decoded: _Decoded, *_: int) -> int:
+        return self._jump(self.pc + decoded.immediate, predicted=True)
+
+    def _jalr(self, decoded: _Decoded, a: int, *_: int) -> int:
+        return self._jump(a + decoded.immediate & ~1, predicted=False)
+
+    def _branch(self, decoded: _Decoded, a: int, b: int, _: int) -> int:
+        predicted = timing.predicts_taken(decoded.immediate)
+        if decoded.record.reference(a, b):
+            self._jump(self.pc + decoded.immediate, predicted=predicted)
+        elif predicted:
+            self._flow = self._clock.redirect
+        return 0
+
+    def _locate(self, decoded: _Decoded, base: int, misaligned: Cause, fault: Cause) -> int | None:
+        """The offset of an access in RAM, or None for a device."""
+        address = self._address = base + decoded.immediate & WORD_MASK
+        size = decoded.record.access_size
+        if address % size:
+            raise _TrapError(misaligned, address)
+        if 0 <= address - self._ram_base < self._ram_size:
+            return address - self._ram_base
+        if not self._devices.answer(address, size):
+            raise _TrapError(fault, address)
+        return None
+
+    def _load(self, decoded: _Decoded, a: int, *_: int) -> int:
+        offset = self._locate(decoded, a, Cause.MISALIGNED_LOAD, Cause.LOAD_FAULT)
+        size, extend = decoded.record.access_size, decoded.record.reference
+        if offset is None:
+            return extend(self._devices.load(self._address, size, self._cycle))
+        return extend(int.from_bytes(self._memory[offset : offset + size], "little"))
+
+    def _store(self, decoded: _Decoded, a: int, b: int, _: int) -> int:
+        offset = self._locate(decoded, a, Cause.MISALIGNED_STORE, Cause.STORE_FAULT)
+        size = decoded.record.access_size
+        if offset is None:
+            self._devices.store(self._address, size, b, self._cycle)
+        else:
+            self._memory[offset : offset + size] = b.to_bytes(4, "little")[:size]
+        return 0
+
+    def _csr(self, decoded: _Decoded, a: int, *_: int) -> int:
+        record, number, field = (
+            decoded.record,
+            decoded.immediate,
+            CSR_IMMEDIATE.extract(decoded.word),
+        )
+        writes = record.mnemonic.startswith("csrrw") or field != 0
+        if number not in CSR_NAMES or (writes and number & READ_ONLY_CSRS == READ_ONLY_CSRS):
+            raise _TrapError(Cause.ILLEGAL_INSTRUCTION)
+        old = self._csrs.read(number, self._cycle)
+        if writes:
+            self._csrs.write(
+                number, record.reference(old, a if record.reads else field), self._cycle
+            )
+            self._flow = self._clock.redirect
+        return old
+
+    def _fence(self, *_: object) -> int:
+        return 0
+
+    def _fence_i(self, *_: object) -> int:
+        self._flow = self._clock.redirect
+        return 0
+
+    def _ecall(self, *_: object) -> int:
+        raise _TrapError(Cause.ECALL)
+
+    def _ebreak(self, *_: object) -> int:
+        raise _TrapError(Cause.BREAKPOINT)
+
+    def _mret(self, *_: object) -> int:
+        return self._jump(self._csrs.leave_trap(), predicted=False)
+
+    def _wfi(self, *_: object) -> int:
+        now = self._cycle - 1  # it waits in execute
+        if self._csrs.most_urgent(now) is None:
+            timed = self._csrs.enables(Interrupt.TIMER)
+            cycles = self._devices.cycles_to_timer(now) if timed else _FOREVER
+            self._clock.sleep(cycles)
+            self._cycle += cycles
+        return 0

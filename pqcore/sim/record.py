@@ -1,0 +1,26 @@
+"""What every engine reports about an instruction."""
+
+from typing import NamedTuple
+
+from pqcore.isa.privileged import CAUSE_CODE_WIDTH
+
+INTERRUPT_BIT = 1 << CAUSE_CODE_WIDTH
+
+
+class Retired(NamedTuple):
+    """The fields of the RTL's retirement port, in its order. One that does not apply is zero."""
+
+    cycle: int
+    pc: int
+    word: int
+    operand0: int
+    operand1: int
+    operand2: int
+    result0: int
+    result1: int
+    address: int
+    next_pc: int
+    destination0: int
+    destination1: int
+    cause: int
+    trap: int

@@ -1,0 +1,126 @@
+"""One run of one program: what an engine is given, and the rules that end it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+from pqcore.config import Config
+from pqcore.errors import PqcoreError
+from pqcore.isa.disassemble import identify
+from pqcore.isa.fields import REGISTER_FIELDS, REGISTER_NAMES
+from pqcore.isa.rv32i import RV32I, BaseInstruction, Kind
+from pqcore.sim import diagnose
+from pqcore.sim.console import Console
+from pqcore.sim.record import Retired
+from pqcore.toolchain.elf import Image
+
+STACK_POINTER = REGISTER_NAMES.index("sp")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Disturbance:
+    """What a busier system would do to the core. Only the RTL engines act on it."""
+
+    seed: int = 1
+    wait_states: int = 0  # on every load and store to RAM
+    random_waits: bool = False  # up to 3 more of them, and fetches that have to be repeated
+    random_interrupts: bool = False  # the external line comes and goes
+
+
+@dataclass(kw_only=True)
+class Run:
+    """An engine must pass to `retired` every trap, every access to `tohost` or the finisher, and
+    every write of sp below `stack_limit`; with an `observer`, every instruction.
+    """
+
+    config: Config
+    image: Image
+    max_cycles: int
+    console: Console = field(default_factory=Console)
+    observer: Callable[[Retired], bool | None] | None = None  # returns True to end the run
+    handles_traps: bool = False  # no trap ends the run: the observer deals with them
+    disturbance: Disturbance = field(default_factory=Disturbance)
+    vcd: Path | None = None
+
+    exit_code: int | None = field(default=None, init=False)
+    cycles: int = field(default=0, init=False)
+
+    def __post_init__(self) -> None:
+        self.image.check_fits(self.config.ram)
+        diagnose.check_extensions(self.image, self.config)
+        self.memory = self.image.load(self.config.ram)
+        self.tohost = self.image.symbols.get("tohost", 0)
+        self.stack_limit = self.image.symbols.get("__stack_limit", 0)
+        self._fatal_vector = self.image.symbols.get("pq_unhandled_trap")
+
+    def read(self, address: int, size: int) -> bytes:
+        offset = address - self.config.ram.base
+        return bytes(self.memory[offset : offset + size]) if offset >= 0 else b""
+
+    def write(self, address: int, content: bytes) -> None:
+        offset = address - self.config.ram.base
+        self.memory[offset : offset + len(content)] = content
+
+    def word_at(self, address: int) -> int:
+        return int.from_bytes(self.read(address, 4), "little")
+
+    def finish(self, exit_code: int) -> None:
+        """The finisher was written. The run ends when that store retires."""
+        if self.exit_code is None:
+            self.exit_code = exit_code
+
+    def retired(self, record: Retired, *, finishes: bool) -> bool:
+        """Whether the run is over. `finishes` marks an access to the finisher."""
+        self.cycles = record.cycle + 1
+        if self.observer and self.observer(record):
+            return True
+        if record.trap:
+            # With no handler to run, or one that traps at once, the core would spin for ever.
+            stuck = record.next_pc not in self.config.ram or record.next_pc == record.pc
+            if (stuck or record.next_pc == self._fatal_vector) and not self.handles_traps:
+                raise PqcoreError(diagnose.explain_trap(record, self.image, self.config, self.read))
+            return False
+        if record.destination0 == STACK_POINTER and self._overflows_stack(record):
+            raise PqcoreError(diagnose.explain_overflow(record, self.image, self.config))
+        if self.tohost and record.address == self.tohost and (value := self.word_at(self.tohost)):
+            if not value & 1:
+                raise PqcoreError(
+                    f"the program asked for a system call through tohost ({value:#x}), and only "
+                    "exit is served. Print through the UART instead."
+                )
+            self.finish(value >> 1)
+            return True
+        return finishes and self.exit_code is not None
+
+    def out_of_cycles(self, pc: int) -> PqcoreError:
+        return PqcoreError(
+            f"the cycle limit of {self.max_cycles:,} was reached {diagnose.place(pc, self.image)}. "
+            "If the program is not stuck, raise the limit with --max-cycles."
+        )
+
+    def _overflows_stack(self, record: Retired) -> bool:
+        """A move of sp below the stack, other than a switch to a stack of the program's own."""
+        if record.result0 >= self.stack_limit or self._loads_address(record.word):
+            return False
+        if REGISTER_FIELDS["rs1"].extract(record.word) == STACK_POINTER:
+            second_half = self._loads_address(self.word_at(record.pc - 4))
+            return record.operand0 >= self.stack_limit and not second_half
+        # A variable-length array computes the new sp in another register first.
+        lowest = self.config.ram.base // 2
+        return lowest <= record.result0 < self.image.symbols.get("__data_start", 0)
+
+    @staticmethod
+    def _loads_address(word: int) -> bool:
+        record = identify(word, RV32I.values())
+        sets_sp = REGISTER_FIELDS["rd"].extract(word) == STACK_POINTER
+        kinds = (Kind.LUI, Kind.AUIPC, Kind.LOAD)
+        return sets_sp and isinstance(record, BaseInstruction) and record.kind in kinds
+
+
+class Engine(Protocol):
+    default_max_cycles: int
+
+    def run(self, run: Run) -> None:
+        """From reset until `run.retired` ends it. Raises PqcoreError at the cycle limit."""
+        ...

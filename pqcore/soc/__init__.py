@@ -1,0 +1,1 @@
+"""The core with its RAM and peripherals."""

@@ -1,0 +1,44 @@
+"""The CLINT: a 64-bit timer that counts core clocks, and the software interrupt."""
+
+from amaranth.hdl import Module, Signal
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+from pqcore.memory_map import CLINT_MSIP, CLINT_MTIME, CLINT_MTIMECMP, CLINT_WORDS
+from pqcore.pipeline.patterns import Pattern, look_up
+from pqcore.soc.peripheral import PERIPHERAL_BUS, PeripheralBus
+from pqcore.units.logic import named, one_hot_mux
+
+
+class Timer(wiring.Component):
+    bus: PeripheralBus
+    timer_interrupt: Signal
+    software_interrupt: Signal
+
+    def __init__(self) -> None:
+        super().__init__(
+            {"bus": In(PERIPHERAL_BUS), "timer_interrupt": Out(1), "software_interrupt": Out(1)}
+        )
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        bus = self.bus
+        mtime, mtimecmp = Signal(64), Signal(64, init=-1)
+        m.d.sync += [mtime.eq(mtime + 1), self.timer_interrupt.eq(mtime >= mtimecmp)]
+
+        words = {
+            CLINT_MSIP: self.software_interrupt,
+            CLINT_MTIMECMP: mtimecmp[:32],
+            CLINT_MTIMECMP + 4: mtimecmp[32:],
+            CLINT_MTIME: mtime[:32],
+            CLINT_MTIME + 4: mtime[32:],
+        }
+        # Other offsets never get here, so a few address bits tell these apart.
+        table = {Pattern(0xFFFF, offset): 1 << n for n, offset in enumerate(CLINT_WORDS)}
+        select = named(m, "select", look_up(bus.offset, table, len(table)))
+        choices = [(select[n], words[offset]) for n, offset in enumerate(CLINT_WORDS)]
+        m.d.comb += bus.read_data.eq(one_hot_mux(choices))
+        for chosen, word in choices:
+            with m.If(bus.selected & bus.write & chosen):
+                m.d.sync += word.eq(bus.write_data)
+        return m

@@ -1,0 +1,68 @@
+"""Build products, kept by the content they were made from."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock, Timeout
+
+from pqcore.errors import PqcoreError
+from pqcore.toolchain.progress import log
+
+
+def cache_root() -> Path:
+    chosen = os.environ.get("PQCORE_CACHE")
+    root = Path(chosen or platformdirs.user_cache_dir("pqcore", appauthor=False)).resolve()
+    try:
+        root.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise PqcoreError(
+            f"cannot make the cache folder {root}: {error.strerror}. "
+            "Set PQCORE_CACHE to a folder that you can write."
+        ) from None
+    return root
+
+
+def digest(parts: Iterable[str | bytes]) -> str:
+    whole = hashlib.sha256()
+    for part in parts:
+        whole.update(hashlib.sha256(part.encode() if isinstance(part, str) else part).digest())
+    return whole.hexdigest()[:24]
+
+
+def file_contents(folder: Path, pattern: str = "*") -> list[bytes]:
+    """The names and contents of the files below `folder`, as parts of a key."""
+    files = sorted(path for path in folder.rglob(pattern) if path.is_file())
+    return [path.relative_to(folder).as_posix().encode() + path.read_bytes() for path in files]
+
+
+def lock(name: str) -> FileLock:
+    """A held lock, for a `with` statement. It says so if it has to wait."""
+    held = FileLock(cache_root() / f"{name}.lock")
+    try:
+        held.acquire(timeout=2)
+        held.release()
+    except Timeout:
+        log.info("Waiting for another pqcore that is building the same thing")
+    return held
+
+
+def cached(kind: str, key: Iterable[str | bytes], build: Callable[[Path], None]) -> Path:
+    """The folder that `build` fills, made only once for each key.
+
+    It gets its name by one rename when it is complete, so an interrupted build leaves nothing
+    that could be taken for a finished one.
+    """
+    entry = cache_root() / f"{kind}-{digest(key)}"
+    if not entry.is_dir():
+        with lock(entry.name):
+            if not entry.is_dir():
+                partial = entry.with_suffix(".partial")
+                shutil.rmtree(partial, ignore_errors=True)
+                partial.mkdir()
+                build(partial)
+                partial.rename(entry)
+    return entry

@@ -1,0 +1,143 @@
+"""A program, as read from an ELF file."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cached_property
+from io import BytesIO
+from pathlib import Path
+
+from elftools.common.exceptions import DWARFError, ELFError
+from elftools.elf.constants import SH_FLAGS
+from elftools.elf.elffile import ELFFile
+from elftools.elf.sections import SymbolTableSection
+
+from pqcore.errors import PqcoreError
+from pqcore.memory_map import MIB, Region, format_size
+
+MAX_FILE_SIZE = 256 * MIB
+ELF_MAGIC = b"\x7fELF"
+
+
+@dataclass(frozen=True)
+class Image:
+    name: str
+    entry: int
+    segments: tuple[tuple[int, bytes], ...]  # what to load, and where
+    extent: Region  # all the memory that it names, zeroed variables included
+    symbols: dict[str, int]
+    functions: tuple[tuple[int, int, str], ...] = ()  # start, size (0 if unknown), name; sorted
+    file: bytes = b""
+
+    def check_fits(self, ram: Region, *, owner: str = "the") -> None:
+        if self.extent.base not in ram or self.entry not in ram:
+            address = self.entry if self.extent.base in ram else self.extent.base
+            raise PqcoreError(
+                f"{self.name} is linked at {address:#010x}, outside RAM. Link it at "
+                f"{ram.base:#x}, as `pqcore compile` does."
+            )
+        if self.extent.end > ram.end:
+            raise PqcoreError(
+                f"{self.name} is too large: it needs {self.extent.end - ram.base:,} bytes, and "
+                f"{owner} RAM has {ram.size:,}. Make it smaller, or raise ram_size."
+            )
+        if self.symbols.get("__stack_top", 0) > ram.end:
+            raise PqcoreError(
+                f"{self.name} has its stack beyond the end of {owner} RAM. Give its sources, or "
+                f"compile it again with --set ram_size={format_size(ram.size)}."
+            )
+
+    def load(self, ram: Region) -> bytearray:
+        memory = bytearray(ram.size)
+        for address, content in self.segments:
+            memory[address - ram.base : address - ram.base + len(content)] = content
+        return memory
+
+    def function_at(self, address: int) -> str | None:
+        """A label with no size counts too: assembly functions often give none."""
+        before = self.functions[: bisect_right(self.functions, (address, 1 << 32))]
+        inside = (name for start, size, name in reversed(before) if address < start + size)
+        unsized = before[-1][2] if before and not before[-1][1] and address in self.extent else None
+        return next(inside, unsized)
+
+    def source_line(self, address: int) -> str | None:
+        """Such as "main.c:12", if the file has debugging information."""
+        index = bisect_right(self._lines, address, key=lambda row: row[0])
+        return self._lines[index - 1][1] if index else None
+
+    @cached_property
+    def _lines(self) -> list[tuple[int, str | None]]:
+        rows: list[tuple[int, str | None]] = []
+        elf = ELFFile(BytesIO(self.file)) if self.file else None
+        if elf is None or not elf.has_dwarf_info():
+            return rows
+        try:
+            dwarf = elf.get_dwarf_info()
+            for program in filter(None, map(dwarf.line_program_for_CU, dwarf.iter_CUs())):
+                first_file = 0 if program["version"] >= 5 else 1
+                for state in (entry.state for entry in program.get_entries() if entry.state):
+                    path = program["file_entry"][state.file - first_file].name
+                    line = f"{Path(path.decode(errors='replace')).name}:{state.line}"
+                    rows.append((state.address, None if state.end_sequence else line))
+        except (ELFError, DWARFError, LookupError):
+            return []  # the program still runs without its source lines
+        return sorted(rows, key=lambda row: (row[0], row[1] is not None))
+
+
+def read_elf(path: Path, *, name: str | None = None) -> Image:
+    name = name or str(path)
+    if path.stat().st_size > MAX_FILE_SIZE:
+        raise PqcoreError(f"{name} is too large: the limit is {MAX_FILE_SIZE // MIB} MiB.")
+    file = path.read_bytes()
+    if not file.startswith(ELF_MAGIC):
+        raise PqcoreError(f"{name} is not an ELF file. Make one with `pqcore compile`.")
+    try:
+        return _parse(name, file)
+    except (ELFError, EOFError, LookupError, OverflowError, ValueError):
+        raise PqcoreError(f"{name} is truncated or damaged. Build or copy it again.") from None
+
+
+def _parse(name: str, file: bytes) -> Image:
+    elf = ELFFile(BytesIO(file))
+    cure = "Build it with -march=rv32im -mabi=ilp32, or with `pqcore compile`."
+    if elf.elfclass != 32:
+        raise PqcoreError(f"{name} is a 64-bit ELF file, and the core is 32-bit. {cure}")
+    if elf["e_machine"] != "EM_RISCV" or not elf.little_endian:
+        raise PqcoreError(f"{name} is not for little-endian RISC-V. {cure}")
+    if elf["e_type"] == "ET_REL":
+        raise PqcoreError(f"{name} is an object file, not a program. Link it first.")
+
+    sections = [each for each in elf.iter_sections() if each["sh_flags"] & SH_FLAGS.SHF_ALLOC]
+    segments, edges = [], []
+    for segment in elf.iter_segments("PT_LOAD"):
+        content, start, size = segment.data(), segment["p_vaddr"], segment["p_memsz"]
+        if len(content) < segment["p_filesz"]:
+            raise EOFError
+        # Linkers often put the ELF header in the first segment, below the first section.
+        offsets = [
+            each["sh_addr"] - start for each in sections if 0 <= each["sh_addr"] - start < size
+        ]
+        skip = min(offsets, default=size) if sections else 0
+        if content[skip:]:
+            segments.append((segment["p_paddr"] + skip, content[skip:]))
+            edges += [segment["p_paddr"] + skip, segment["p_paddr"] + len(content)]
+        if skip < size:
+            edges += [start + skip, start + size]
+    if not segments:
+        raise PqcoreError(f"{name} has nothing to load. Link it as a program.")
+
+    symbols, functions = {}, []
+    for table in elf.iter_sections():
+        for symbol in table.iter_symbols() if isinstance(table, SymbolTableSection) else ():
+            section, value = symbol["st_shndx"], symbol["st_value"]
+            if not symbol.name or symbol.name.startswith(("$", ".L")) or section == "SHN_UNDEF":
+                continue
+            symbols[symbol.name] = value
+            if (
+                isinstance(section, int)
+                and elf.get_section(section)["sh_flags"] & SH_FLAGS.SHF_EXECINSTR
+            ):
+                functions.append((value, symbol["st_size"], symbol.name))
+    extent = Region(min(edges), max(edges) - min(edges))
+    return Image(
+        name, elf["e_entry"], tuple(segments), extent, symbols, tuple(sorted(functions)), file
+    )

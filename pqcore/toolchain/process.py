@@ -1,0 +1,28 @@
+"""Runs an outside program."""
+
+import os
+import subprocess
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from pqcore.errors import PqcoreError
+
+
+def run_tool(
+    command: Sequence[str | Path], *, cwd: Path | None = None, env: Mapping[str, str] = {}
+) -> subprocess.CompletedProcess[str]:
+    """Its standard output and error come back together, as `stdout`."""
+    try:
+        return subprocess.run(
+            command,
+            cwd=cwd,
+            env={**os.environ, **env},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+            check=False,
+        )
+    except OSError as error:
+        raise PqcoreError(f"cannot run {command[0]}: {error.strerror}.") from None

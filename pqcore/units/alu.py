@@ -1,0 +1,81 @@
+"""The integer ALU: add, compare, logic and shifts, in one cycle."""
+
+from amaranth.hdl import Cat, Module, Mux, Signal
+from amaranth.lib import data, wiring
+from amaranth.lib.wiring import In, Out
+
+from pqcore.units.logic import named, one_hot_mux
+
+# With no `gives_` bit and no `logic`, the result is zero.
+ALU_CONTROL = data.StructLayout(
+    {
+        "gives_sum": 1,
+        "gives_less": 1,
+        "gives_left_shift": 1,
+        "gives_right_shift": 1,
+        "logic": 2,
+        "subtract": 1,
+        "signed": 1,
+    }
+)
+LOGIC_XOR, LOGIC_OR, LOGIC_AND = 1, 2, 3
+
+
+class Alu(wiring.Component):
+    """`less` needs `subtract`."""
+
+    control: data.View
+    a: Signal
+    b: Signal
+    result: Signal
+    less: Signal
+    equal: Signal
+
+    def __init__(self) -> None:
+        super().__init__(
+            {
+                "control": In(ALU_CONTROL),
+                "a": In(32),
+                "b": In(32),
+                "result": Out(32),
+                "less": Out(1),
+                "equal": Out(1),
+            }
+        )
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        a, b, control = self.a, self.b, self.control
+
+        # One bit wider than a word, so that the top bit of a difference is its sign.
+        wide_a = Cat(a, control.signed & a[-1])
+        wide_b = Cat(b, control.signed & b[-1]) ^ control.subtract.replicate(33)
+        total = named(m, "total", (Cat(1, wide_a) + Cat(control.subtract, wide_b))[1:34])
+
+        logic = Mux(
+            control.logic[1],
+            Mux(control.logic[0], a & b, a | b),
+            Mux(control.logic[0], a ^ b, 0),
+        )
+
+        # Both shifts rotate right, then mask the bits that wrapped around.
+        amount = b[:5]
+        rotation = named(m, "rotation", Mux(control.gives_left_shift, -amount, amount)[:5])
+        rotated = a
+        for bit in range(5):
+            moved = Mux(rotation[bit], rotated.rotate_right(1 << bit), rotated)
+            rotated = named(m, f"rotated{bit}", moved)
+        left_mask = named(m, "left_mask", (0xFFFF_FFFF << amount)[:32])
+        right_mask = named(m, "right_mask", 0xFFFF_FFFF >> amount)
+        keep = one_hot_mux(
+            [(control.gives_left_shift, left_mask), (control.gives_right_shift, right_mask)]
+        )
+        fill = Mux(control.gives_right_shift & wide_a[-1], ~right_mask, 0)
+
+        arithmetic = one_hot_mux([(control.gives_sum, total[:32]), (control.gives_less, total[32])])
+        m.d.comb += [
+            self.result.eq(arithmetic | logic | rotated & keep | fill),
+            self.less.eq(total[32]),
+            self.equal.eq(a == b),
+        ]
+        return m
