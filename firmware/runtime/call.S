@@ -1,13 +1,12 @@
 /* Machine.call's entry point: it runs PQ_CALLEE where a program would run main.
  *
  * The simulator leaves a block at the top of the stack: eight stack arguments, eight register
- * arguments, then room for the result and its cycles. pq_call_block, which it fills in, points
- * there. */
+ * arguments, then room for the result and its cycles. It puts the block's address in
+ * pq_call_block, and sp starts there. */
     .section .text.pq_call, "ax"
     .globl pq_call
     .type pq_call, @function
 pq_call:
-    lw sp, pq_call_block
     .irp n, 0, 1, 2, 3, 4, 5, 6, 7
     lw a\n, 32 + 4 * \n(sp)
     .endr

@@ -1,10 +1,6 @@
 /* From reset to main. */
 #include <pqcore_platform.h>
 
-#ifndef PQ_MAIN
-#define PQ_MAIN main
-#endif
-
     .section .text.pq_start, "ax"
     .weak _start
     .type _start, @function
@@ -13,7 +9,12 @@ _start:
     .option norelax
     la gp, __global_pointer$
     .option pop
+#ifdef PQ_CALLEE /* see call.S */
+#define main pq_call
+    lw sp, pq_call_block
+#else
     la sp, __stack_top
+#endif
     la t0, pq_unhandled_trap
     csrw mtvec, t0
 
@@ -43,7 +44,7 @@ _start:
 4:  call pq_prepare
     li a0, 0
     la a1, no_arguments
-    call PQ_MAIN
+    call main
     tail exit
     .size _start, . - _start
 

@@ -14,8 +14,7 @@ from amaranth.back import rtlil
 
 from pqcore.config import Config
 from pqcore.errors import PqcoreError
-from pqcore.sim.harness import CONTROLS, REPORT_BYTES, Driver, Harness, pc_in
-from pqcore.sim.python_engine import CLOCK_PERIOD
+from pqcore.sim.harness import CLOCK_PERIOD, CONTROLS, REPORT_BYTES, Driver, Harness
 from pqcore.sim.run import Run
 from pqcore.toolchain import yowasp
 from pqcore.toolchain.cache import cached
@@ -34,7 +33,7 @@ class CompiledEngine:
     default_max_cycles = 200_000_000
 
     def __init__(self, config: Config) -> None:
-        self._config = config
+        self.config = config
         self._libraries: dict[bool, ctypes.CDLL] = {}
 
     def run(self, run: Run) -> None:
@@ -49,28 +48,24 @@ class CompiledEngine:
             )
             stack.callback(library.pq_destroy, simulation)
             vcd = stack.enter_context(run.vcd.open("wb")) if run.vcd else None
-            step, cycle = _SLICE_WITH_WAVEFORMS if vcd else _SLICE, 0
-            while cycle < run.max_cycles or run.exit_code is not None:
-                limit = cycle + max(min(step, run.max_cycles - cycle), 1)
+            cycles = _SLICE_WITH_WAVEFORMS if vcd else _SLICE
+            while True:
                 controls = driver.controls.to_bytes(controls_size, "little")
-                cycle, attention = divmod(library.pq_run(simulation, limit, controls, report), 2)
+                attention = library.pq_run(simulation, cycles, controls, report)
                 if vcd:
                     vcd.write(library.pq_waveform(simulation))
                 if attention and driver.attend(view):
                     return
-        raise run.out_of_cycles(pc_in(view))
 
     def prepare(self, *, waveforms: bool = False) -> ctypes.CDLL:
         """The simulator, built on first use. Waveforms take a second, slower one."""
         if waveforms not in self._libraries:
             library = ctypes.CDLL(str(self._build(waveforms) / _LIBRARY))
-            pointer, count = ctypes.c_void_p, ctypes.c_uint64
+            pointer = ctypes.c_void_p
             library.pq_create.argtypes, library.pq_create.restype = [pointer], pointer
             library.pq_destroy.argtypes, library.pq_destroy.restype = [pointer], None
-            library.pq_run.argtypes, library.pq_run.restype = (
-                [pointer, count, pointer, pointer],
-                count,
-            )
+            library.pq_run.argtypes = [pointer, ctypes.c_uint32, pointer, pointer]
+            library.pq_run.restype = ctypes.c_bool
             if waveforms:
                 library.pq_waveform.argtypes, library.pq_waveform.restype = (
                     [pointer],
@@ -81,10 +76,12 @@ class CompiledEngine:
 
     @cached_property
     def _rtlil(self) -> str:
-        return rtlil.convert(Harness(self._config), emit_src=False)
+        return rtlil.convert(Harness(self.config), emit_src=False)
 
     def _build(self, waveforms: bool) -> Path:
-        optimise = "" if waveforms else "proc; flatten; splitnets -driver; opt -purge; "
+        optimise = (
+            "" if waveforms else "proc; flatten; opt -purge; splitnets -driver; opt_clean -purge; "
+        )
         script = f"read_rtlil top.il; {optimise}write_cxxrtl -g{4 if waveforms else 0} top.cc"
         options = ["-std=c++17", "-O1" if waveforms else "-O2", "-g0", "-shared", "-fPIC", "-w"]
         options += ["-fvisibility=hidden", "-fno-sanitize=undefined", "-mcpu=baseline"]
@@ -94,7 +91,7 @@ class CompiledEngine:
         def build(folder: Path) -> None:
             log.info(
                 "Building the simulator for %s: seconds, or a few minutes the first time on a machine",
-                self._config.name,
+                self.config.name,
             )
             (folder / "top.il").write_text(self._rtlil, encoding="utf-8")
             shutil.copy(_HARNESS, folder)

@@ -39,7 +39,7 @@ struct Simulation {
     }
 
     // One clock cycle. Returns whether it left something in the report.
-    bool tick(void *report, bool always_report) {
+    bool tick(void *report) {
         if (settles_at_once) {
             top.prev_p_clk.set(false);
             top.p_clk.set(true);
@@ -63,7 +63,7 @@ struct Simulation {
             word = (word & ~mask) | (get(top.p_write__data) & mask);
         }
         bool attention = get(top.p_attention);
-        if (attention || always_report)
+        if (attention)
             std::memcpy(report, now(top.p_report).data, sizeof now(top.p_report).data);
 
         if (settles_at_once) {
@@ -98,15 +98,14 @@ EXPORT Simulation *pq_create(uint32_t *ram) {
 
 EXPORT void pq_destroy(Simulation *simulation) { delete simulation; }
 
-// Runs until `limit` cycles have passed since reset, or just past a cycle that needs attention.
-// Returns twice the cycle count, plus one for attention.
-EXPORT uint64_t pq_run(Simulation *simulation, uint64_t limit, const void *controls, void *report) {
+// Runs for at most `cycles`. Returns true straight after one that needs attention.
+EXPORT bool pq_run(Simulation *simulation, uint32_t cycles, const void *controls, void *report) {
     auto &port = simulation->top.p_controls.data;
     std::memcpy(port, controls, sizeof port);
-    bool attention = false;
-    while (!attention && simulation->cycle < limit)
-        attention = simulation->tick(report, simulation->cycle + 1 == limit);
-    return simulation->cycle * 2 + attention;
+    while (cycles--)
+        if (simulation->tick(report))
+            return true;
+    return false;
 }
 
 #ifdef WAVEFORMS

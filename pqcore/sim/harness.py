@@ -17,15 +17,22 @@ from pqcore.sim.record import Retired
 from pqcore.sim.run import STACK_POINTER, Run
 from pqcore.soc.soc import Soc
 
+CLOCK_PERIOD = 20e-9  # only waveforms show it
+
 CONTROLS = data.StructLayout(
     {
+        "max_cycles": 64,
         **dict.fromkeys(("entry", "tohost", "stack_limit", "seed"), 32),
         **dict.fromkeys(("received_data", "wait_states"), 8),
         **dict.fromkeys(("received", "ended", "trace", "random_waits", "random_interrupts"), 1),
     }
 )
 _EVENTS = data.StructLayout(
-    {"exit_code": 16, **dict.fromkeys(("finished", "send", "send_data", "take", "polled"), 8)}
+    {
+        "last_pc": 32,
+        "exit_code": 16,
+        **dict.fromkeys(("finished", "send", "send_data", "take", "polled", "expired"), 8),
+    }
 )
 REPORT = data.StructLayout({"retired": RETIRED, "events": _EVENTS})
 REPORT_BYTES = REPORT.size // 8
@@ -104,7 +111,10 @@ class Harness(wiring.Component):
             serial.line_break.eq(controls.ended),
         ]
 
-        events = self.report.events
+        cycle, last_pc = Signal(64), Signal(32)
+        m.d.sync += [cycle.eq(cycle + 1), last_pc.eq(Mux(retired.valid[0], retired.pc, last_pc))]
+
+        events = Signal(_EVENTS)
         watched = Cat(
             controls.trace,
             retired.trap[0],
@@ -114,7 +124,9 @@ class Harness(wiring.Component):
         )
         wants_input = serial.polled & ~controls.received & ~controls.ended
         m.d.comb += [
-            self.report.retired.eq(retired),
+            self.report.eq(Mux(self.attention, Cat(retired, events), 0)),  # else not worth packing
+            events.last_pc.eq(last_pc),
+            events.expired.eq(cycle == controls.max_cycles),
             events.exit_code.eq(soc.exit_code),
             events.finished.eq(soc.finished),
             events.send.eq(serial.send),
@@ -127,6 +139,7 @@ class Harness(wiring.Component):
                 | serial.send
                 | serial.take
                 | wants_input
+                | events.expired[0]
             ),
         ]
         return m
@@ -138,6 +151,7 @@ class Driver:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._fixed = _pack(
+            max_cycles=min(run.max_cycles, 1 << 63),
             entry=run.image.entry,
             tohost=run.tohost,
             stack_limit=run.stack_limit,
@@ -149,7 +163,9 @@ class Driver:
     def attend(self, report: bytes | memoryview) -> bool:
         """Whether the run is over. `controls` may have changed."""
         run, console = self._run, self._run.console
-        *fields, valid, exit_code, finished, send, send_data, take, polled = _UNPACK(report)
+        *fields, valid, last_pc, exit_code, finished, send, send_data, take, polled, expired = (
+            _UNPACK(report)
+        )
         if run.exit_code is None:  # or else a younger instruction would get its byte out
             if send:
                 console.send(send_data)
@@ -161,6 +177,8 @@ class Driver:
                 self.controls = self._with_input()
         if finished:
             run.finish(exit_code)
+        if expired and run.exit_code is None:
+            raise run.out_of_cycles(last_pc or run.image.entry)
         if not valid:
             return False
         record = Retired(*fields)
@@ -169,10 +187,6 @@ class Driver:
     def _with_input(self) -> int:
         byte, ended = self._run.console.next_byte, self._run.console.ended
         return self._fixed | _pack(received=byte is not None, received_data=byte or 0, ended=ended)
-
-
-def pc_in(report: bytes | memoryview) -> int:
-    return _UNPACK(report)[Retired._fields.index("pc")]
 
 
 def _pack(**fields: int) -> int:

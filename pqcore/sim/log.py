@@ -12,14 +12,14 @@ from pqcore.isa.rv32i import BaseInstruction, Kind
 from pqcore.sim.record import INTERRUPT_BIT, Retired
 from pqcore.toolchain.elf import Image
 
+HEADING = f"{'cycle':>10}  {'pc':8}  {'source':22}  {'instruction':36}  operands -> results"
+
 
 class InstructionLog:
     def __init__(self, file: TextIO, image: Image, config: Config) -> None:
         self._file, self._image, self._config = file, image, config
         self._known: dict[tuple[int, int], tuple[str, Instruction | None]] = {}
-        file.write(
-            f"{'cycle':>10}  {'pc':8}  {'source':22}  {'instruction':36}  operands -> results\n"
-        )
+        file.write(f"{HEADING}\n")
 
     def __call__(self, record: Retired) -> None:
         text, instruction = self._known.get((record.pc, record.word)) or self._describe(record)

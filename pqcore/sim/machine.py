@@ -1,8 +1,7 @@
 """Machine: a simulated SoC that runs a program, a function or one instruction."""
 
 import struct
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -13,21 +12,12 @@ from pqcore.config import Config
 from pqcore.errors import PqcoreError, unknown
 from pqcore.isa.fields import WORD_MASK
 from pqcore.sim import single
-from pqcore.sim.compiled_engine import CompiledEngine
 from pqcore.sim.console import Console
-from pqcore.sim.log import InstructionLog
-from pqcore.sim.model import ModelEngine
-from pqcore.sim.python_engine import PythonEngine
+from pqcore.sim.engines import ENGINES, run_image
 from pqcore.sim.run import Engine, Run
 from pqcore.toolchain.compiler import Compiler, find_compiler
 from pqcore.toolchain.elf import Image
 from pqcore.toolchain.firmware import Files, build_program
-
-ENGINES: dict[str, Callable[[Config], Engine]] = {
-    "python": PythonEngine,
-    "compiled": CompiledEngine,
-    "model": ModelEngine,
-}
 
 AnyPath = str | PathLike[str]
 
@@ -100,7 +90,9 @@ class Machine:
         """Compiles .c and .S files with the runtime and library, or loads one .elf, and runs it."""
         image = build_program(files, self.config, self._compiler)
         console = Console(input.encode() if isinstance(input, str) else bytes(input))
-        run = self._run_image(image, console, max_cycles=max_cycles, vcd=vcd, log=log)
+        run = run_image(
+            self._engine, image, console, max_cycles=max_cycles, vcd=_path(vcd), log=_path(log)
+        )
         return RunResult(output=_text(console), exit_code=run.exit_code or 0, cycles=run.cycles)
 
     def call(
@@ -131,8 +123,14 @@ class Machine:
                     run.write(addresses[id(each)], bytes(each))
 
         console = Console()
-        run = self._run_image(
-            image, console, max_cycles=max_cycles, vcd=vcd, log=log, prepare=prepare
+        run = run_image(
+            self._engine,
+            image,
+            console,
+            max_cycles=max_cycles,
+            vcd=_path(vcd),
+            log=_path(log),
+            prepare=prepare,
         )
         value, cycles, returned = _OUTCOME.unpack(run.read(block + _ARGUMENTS.size, _OUTCOME.size))
         if not returned:
@@ -143,29 +141,6 @@ class Machine:
             if isinstance(each, bytearray):
                 each[:] = run.read(addresses[id(each)], len(each))
         return CallResult(value=value, cycles=cycles, output=_text(console))
-
-    def _run_image(
-        self,
-        image: Image,
-        console: Console,
-        *,
-        max_cycles: int | None = None,
-        vcd: AnyPath | None = None,
-        log: AnyPath | None = None,
-        prepare: Callable[[Run], None] | None = None,
-    ) -> Run:
-        limit = self._engine.default_max_cycles if max_cycles is None else max_cycles
-        run = Run(
-            config=self.config, image=image, console=console, max_cycles=limit, vcd=_path(vcd)
-        )
-        if prepare:
-            prepare(run)
-        with ExitStack() as stack:
-            if log:
-                file = stack.enter_context(Path(log).open("w", encoding="utf-8"))
-                run.observer = InstructionLog(file, image, self.config)
-            self._engine.run(run)
-        return run
 
 
 def _path(path: AnyPath | None) -> Path | None:

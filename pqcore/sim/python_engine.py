@@ -1,61 +1,99 @@
-"""The `python` engine: the RTL in Amaranth's own simulator. Slow, but it needs no C++ build."""
+"""The `python` engine: the RTL, simulated in Python. Slow, but it needs no C++ build."""
 
-from contextlib import ExitStack
+from contextlib import nullcontext
+from functools import cached_property
 from typing import TYPE_CHECKING
 
+from amaranth.hdl import Value
 from amaranth.sim import Simulator
 
 from pqcore.config import Config
-from pqcore.sim.harness import REPORT_BYTES, Driver, Harness, pc_in
+from pqcore.sim.harness import CLOCK_PERIOD, REPORT_BYTES, Driver, Harness
 from pqcore.sim.run import Run
+from pqcore.sim.translate import UntranslatableError, translate
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from amaranth.sim._async import ProcessContext
 
-CLOCK_PERIOD = 20e-9  # only waveforms show it
+    from pqcore.sim.translate import Cycles
+
+_INPUTS = ("controls", "fetch_word", "read_data")
+_OUTPUTS = (
+    "fetch_index",
+    "data_request",
+    "data_index",
+    "write_lanes",
+    "write_data",
+    "attention",
+    "report",
+)
+
+
+class _Surroundings:
+    """The RAM and the Run, as the harness sees them."""
+
+    def __init__(self, run: Run) -> None:
+        self._driver, self._memory = Driver(run), run.memory
+        self._words = memoryview(run.memory).cast("I")
+        self.inputs = (self._driver.controls, 0, 0)
+
+    def answer(self, outputs: tuple[int, ...]) -> bool:
+        """Sets the next cycle's inputs. Returns whether there is a next cycle."""
+        fetch, request, index, lanes, value, attention, report = outputs
+        word, data = self._words[fetch], self._words[index] if request else self.inputs[2]
+        if request and lanes:
+            for lane in range(4):
+                if lanes >> lane & 1:
+                    self._memory[4 * index + lane] = value >> 8 * lane & 0xFF
+        over = attention and self._driver.attend(report.to_bytes(REPORT_BYTES, "little"))
+        self.inputs = (self._driver.controls, word, data)
+        return not over
 
 
 class PythonEngine:
-    default_max_cycles = 1_000_000
+    default_max_cycles = 2_000_000
 
     def __init__(self, config: Config) -> None:
-        self._harness = Harness(config)
-        self._simulator = Simulator(self._harness)
-        self._simulator.add_clock(CLOCK_PERIOD)
-        self._simulator.add_process(self._serve)
-        self._running = False
+        self.config = config
+
+    @cached_property
+    def _translated(self) -> "Callable[[], Cycles] | None":
+        try:
+            return translate(Harness(self.config), _INPUTS, _OUTPUTS)
+        except UntranslatableError:
+            return None
+
+    def prepare(self, *, waveforms: bool = False) -> object:
+        return None if waveforms else self._translated
 
     def run(self, run: Run) -> None:
-        self._run, self._running = run, True
-        self._simulator.reset()
-        with ExitStack() as stack:
-            if run.vcd:
-                stack.enter_context(self._simulator.write_vcd(str(run.vcd)))
-            while self._running:
-                self._simulator.advance()
+        if run.vcd or self._translated is None:
+            return self.run_in_amaranth(run)
+        cycles, outside = self._translated(), _Surroundings(run)
+        next(cycles)
+        while outside.answer(cycles.send(outside.inputs)):
+            pass
 
-    async def _serve(self, ctx: "ProcessContext") -> None:
-        """A process and not a testbench: its answers change together with the registers."""
-        run, top = self._run, self._harness
-        driver, words = Driver(run), memoryview(run.memory).cast("I")
-        controls = top.controls.as_value()
-        ctx.set(controls, driver.controls)
-        ports = (top.fetch_index, top.data_request, top.data_index, top.write_lanes, top.write_data)
-        tick = ctx.tick().sample(*ports, top.attention, top.report.as_value())
+    def run_in_amaranth(self, run: Run) -> None:
+        top, outside = Harness(self.config), _Surroundings(run)
+        inputs, outputs = (
+            [Value.cast(getattr(top, n)) for n in names] for names in (_INPUTS, _OUTPUTS)
+        )
 
-        cycle = 0
-        async for _, _, fetch, request, index, lanes, value, attention, report in tick:
-            cycle += 1
-            ctx.set(top.fetch_word, words[fetch])
-            if request:
-                ctx.set(top.read_data, words[index])
-                for lane in range(4):
-                    if lanes >> lane & 1:
-                        run.memory[4 * index + lane] = value >> 8 * lane & 0xFF
-            if attention:
-                if driver.attend(report.to_bytes(REPORT_BYTES, "little")):
-                    break
-                ctx.set(controls, driver.controls)
-            if cycle >= run.max_cycles and run.exit_code is None:
-                raise run.out_of_cycles(pc_in(report.to_bytes(REPORT_BYTES, "little")))
-        self._running = False
+        # A process and not a testbench, so that its answers change together with the registers.
+        async def serve(ctx: "ProcessContext") -> None:
+            with ctx.critical():
+                running = True
+                while running:
+                    for port, value in zip(inputs, outside.inputs, strict=True):
+                        ctx.set(port, value)
+                    _, _, *values = await ctx.tick().sample(*outputs)
+                    running = outside.answer(tuple(values))
+
+        simulator = Simulator(top)
+        simulator.add_clock(CLOCK_PERIOD)
+        simulator.add_process(serve)
+        with simulator.write_vcd(str(run.vcd)) if run.vcd else nullcontext():
+            simulator.run()

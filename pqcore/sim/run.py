@@ -119,7 +119,12 @@ class Run:
 
 
 class Engine(Protocol):
+    config: Config
     default_max_cycles: int
+
+    def prepare(self, *, waveforms: bool = False) -> object:
+        """Does any slow building now, and not in the first run."""
+        ...
 
     def run(self, run: Run) -> None:
         """From reset until `run.retired` ends it. Raises PqcoreError at the cycle limit."""

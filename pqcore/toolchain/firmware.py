@@ -66,7 +66,7 @@ def build_program(
         jobs = [(path, options) for path in paths]
         if callee:
             objects.remove(library / "start.o")
-            defines = ["-DPQ_MAIN=pq_call", f"-DPQ_CALLEE={callee}"]
+            defines = [f"-DPQ_CALLEE={callee}"]
             jobs += [(_RUNTIME / "start.S", defines), (_RUNTIME / "call.S", defines)]
         own = [scratch / f"{index}-{path.stem[:40]}.o" for index, (path, _) in enumerate(jobs)]
         try:

@@ -11,11 +11,14 @@ class ModelEngine:
     default_max_cycles = 50_000_000
 
     def __init__(self, config: Config) -> None:
-        self._config = config
+        self.config = config
+
+    def prepare(self, *, waveforms: bool = False) -> None:
+        if waveforms:
+            raise PqcoreError("the model has no signals to record. Use an RTL engine for --vcd.")
 
     def run(self, run: Run) -> None:
-        if run.vcd:
-            raise PqcoreError("the model has no signals to record. Use an RTL engine for --vcd.")
+        self.prepare(waveforms=run.vcd is not None)
         hart = Hart(run)
         watched, tracing = {FINISHER.base, run.tohost or FINISHER.base}, run.observer is not None
         while True:

@@ -1,0 +1,1 @@
+"""Benchmark suites, the published figures, and their tables."""

@@ -1,0 +1,102 @@
+"""Runs a suite on several configs, and lays out what they measured."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from pqcore.bench import ntt
+from pqcore.bench.published import published_for
+from pqcore.config import Config
+from pqcore.sim.console import Console
+from pqcore.sim.engines import ENGINES, run_image
+from pqcore.toolchain.compiler import Compiler
+from pqcore.toolchain.progress import log
+from pqcore.toolchain.versions import tool_versions
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Results:
+    """Speed-ups are over the first config."""
+
+    configs: Sequence[Config]
+    cycles: Sequence[dict[str, int]]
+    engine: str
+    compiler: str
+
+    @property
+    def source(self) -> str:
+        return "model" if self.engine == "model" else "RTL simulation"
+
+    def as_json(self) -> dict[str, Any]:
+        rows = []
+        for config, cycles in zip(self.configs, self.cycles, strict=True):
+            published = published_for(config)
+            for kernel, count in cycles.items():
+                figure = published.cycles.get(kernel) if published else None
+                rows.append(
+                    {
+                        "name": kernel,
+                        "config": config.name,
+                        "cycles": count,
+                        "source": self.source,
+                        "speedup": round(self.cycles[0][kernel] / count, 2),
+                        "published_cycles": figure,
+                        "published_system": published.system if published and figure else None,
+                    }
+                )
+        return {
+            "format": FORMAT,
+            "suite": "ntt",
+            "rows": rows,
+            "config": [config.settings() for config in self.configs],
+            "engine": self.engine,
+            "compiler": self.compiler,
+            "tools": tool_versions(),
+        }
+
+    def as_table(self) -> Table:
+        columns = {}
+        for index, (config, cycles) in enumerate(zip(self.configs, self.cycles, strict=True)):
+            columns[index, config.name] = [f"{count:,}" for count in cycles.values()]
+            if index:
+                columns[index, "speed-up"] = [
+                    f"{self.cycles[0][k] / n:.2f}x" for k, n in cycles.items()
+                ]
+        for index, config in enumerate(self.configs):
+            if published := published_for(config):
+                figures = (published.cycles.get(kernel) for kernel in ntt.KERNELS)
+                columns[index, f"published\n{config.name}"] = [
+                    f"{n:,}" if n else "-" for n in figures
+                ]
+
+        table = Table("cycles", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        for _, heading in columns:
+            table.add_column(Text(heading), justify="right")
+        for row in zip(ntt.KERNELS.values(), *columns.values(), strict=True):
+            table.add_row(*row)
+        return table
+
+    def notes(self) -> list[str]:
+        lines = [f"Measured: {self.source}, {self.engine} engine, {self.compiler}."]
+        found = {config.name: each for config in self.configs if (each := published_for(config))}
+        if found:
+            systems = "; ".join(f"{name} is {each.system}" for name, each in found.items())
+            sources = "; ".join(dict.fromkeys(each.source for each in found.values()))
+            lines += [f"Published, on another core: {systems}.", f"Source: {sources}."]
+        return lines
+
+
+def simulate(configs: Sequence[Config], *, engine: str, compiler: Compiler) -> Results:
+    cycles = []
+    for config in configs:
+        image, console = ntt.firmware(config, compiler), Console()
+        log.info("Running the NTT firmware on %s (%s engine)", config.name, engine)
+        run_image(ENGINES[engine](config), image, console)
+        cycles.append(ntt.parse(console.output.decode(errors="replace")))
+    return Results(configs, cycles, engine, compiler.description)

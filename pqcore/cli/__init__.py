@@ -1,0 +1,53 @@
+"""The command line: one module per command. Parsing and printing only."""
+
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import click
+
+from pqcore.cli import bench, build, compile, config, examples, run
+from pqcore.cli.display import errors
+from pqcore.codegen.platform import ABORT_STATUS
+from pqcore.errors import PqcoreError
+
+_INTERRUPTED, _PIPE_CLOSED = 130, 141  # as a shell reports SIGINT and SIGPIPE
+
+
+@click.group(
+    commands=[
+        bench.bench,
+        build.build,
+        compile.compile_,
+        config.config,
+        examples.examples,
+        run.run,
+    ],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="pqcore")
+def pqcore() -> None:
+    """A small RV32IM core with post-quantum instructions. Start with `pqcore bench`."""
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    """Every failure of pqcore's own exits with 125, so that `run` can pass on all other codes."""
+    try:
+        sys.exit(pqcore.main(arguments, prog_name="pqcore", standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
+    except (click.Abort, KeyboardInterrupt):
+        errors.print("pqcore: interrupted")
+        sys.exit(_INTERRUPTED)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exiting flushes again
+        sys.exit(_PIPE_CLOSED)
+    except PqcoreError as error:
+        errors.print(f"pqcore: {error}")
+    except OSError as error:
+        name = f"{error.filename}: " if error.filename else ""
+        errors.print(
+            f"pqcore: {name}{error.strerror or error}. Check the path and its permissions."
+        )
+    sys.exit(ABORT_STATUS)

@@ -1,0 +1,38 @@
+"""pqcore compile"""
+
+from pathlib import Path
+
+import click
+
+from pqcore.cli import options
+from pqcore.cli.display import errors, progress
+from pqcore.errors import PqcoreError
+from pqcore.toolchain.compiler import find_compiler
+from pqcore.toolchain.elf import ELF_MAGIC
+from pqcore.toolchain.firmware import as_paths, build_program, is_elf
+
+
+@click.command("compile")
+@click.argument("files", nargs=-1, required=True, type=options.PATH)
+@click.option("-o", "--output", required=True, type=options.PATH, metavar="OUT.elf")
+@options.config()
+@options.compiler
+def compile_(
+    files: tuple[Path, ...],
+    output: Path,
+    base: str | None,
+    settings: tuple[str, ...],
+    cc: str | None,
+) -> None:
+    """Compile .c and .S files with the runtime and the library."""
+    config, compiler = options.resolve_config(base, settings), find_compiler(cc)
+    options.check_replaceable(output, ELF_MAGIC)
+    if linked := next(filter(is_elf, as_paths(files)), None):
+        raise PqcoreError(f"{linked} is already compiled. Give .c and .S files.")
+    with progress():
+        image = build_program(files, config, compiler)
+    output.parent.mkdir(parents=True, exist_ok=True)
+    output.write_bytes(image.file)
+    errors.print(
+        f"{output}: {image.extent.size:,} bytes of RAM ({config.name}, {compiler.description})"
+    )

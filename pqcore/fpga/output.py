@@ -1,0 +1,66 @@
+"""A build's folder: the bitstream, report.json, the firmware and the tools' logs."""
+
+import json
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from pqcore.errors import PqcoreError
+from pqcore.fpga.flow import Design
+from pqcore.toolchain.elf import Image
+from pqcore.toolchain.versions import tool_versions
+
+FORMAT = 1
+REPORT = "report.json"
+_PRODUCTS = ("pqcore.bit", "pqcore.bin", "pqcore.elf", "pqcore-yosys.log", "pqcore-nextpnr.log")
+
+
+def clear(folder: Path, *, keep: Sequence[Path] = ()) -> None:
+    """Removes an earlier build, so that a failure leaves nothing that could pass for the new one."""
+    folder.mkdir(parents=True, exist_ok=True)
+    report = folder / REPORT
+    if report.exists() and b'"fmax_mhz"' not in report.read_bytes():
+        raise PqcoreError(f"{report} is not from pqcore. Move it, or choose another --out.")
+    for name in (*_PRODUCTS, REPORT):
+        if (folder / name).resolve() not in [path.resolve() for path in keep]:
+            (folder / name).unlink(missing_ok=True)
+
+
+def build(
+    design: Design, firmware: Image, folder: Path, *, seed: int, compiler: str | None
+) -> dict[str, Any]:
+    """Fills `folder`, and returns the report. Raises PqcoreError if timing is missed."""
+    routed = design.route(seed)
+    timing, family = routed.timing, design.family
+    met = timing.fmax_mhz >= design.clock_mhz
+    report = {
+        "format": FORMAT,
+        "board": design.board.name,
+        "config": design.config.name,
+        "settings": design.config.settings(),
+        "source": "place and route",
+        "seed": seed,
+        "clock_mhz": round(design.clock_mhz, 4),
+        "fmax_mhz": round(timing.fmax_mhz, 2),
+        **{key: timing.used[cell] for key, cell in family.resources.items()},
+        "available": {key: timing.available[cell] for key, cell in family.resources.items()},
+        "ram_bytes": design.config.ram.size,
+        "critical_path": timing.critical_path,
+        "bitstream": family.bitstream if met else None,
+        "compiler": compiler,
+        "tools": tool_versions() | design.tools,
+    }
+    shutil.copyfile(design.synthesise() / "yosys.log", folder / "pqcore-yosys.log")
+    shutil.copyfile(routed.folder / "nextpnr.log", folder / "pqcore-nextpnr.log")
+    if met:
+        (folder / "pqcore.elf").write_bytes(firmware.file)
+        (folder / family.bitstream).write_bytes(design.bitstream(routed, firmware))
+    (folder / REPORT).write_text(json.dumps(report, indent=2) + "\n", encoding="utf-8")
+    if not met:
+        raise PqcoreError(
+            f"timing is not met: the design reaches {timing.fmax_mhz:.1f} MHz, and the clock is "
+            f"{design.clock_mhz:g} MHz. The critical path is {' -> '.join(timing.critical_path)} "
+            f"(in full in {folder / 'pqcore-nextpnr.log'}). Lower --freq, or try another --seed."
+        )
+    return report

@@ -1,0 +1,47 @@
+"""Reads nextpnr's --report."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+
+@dataclass(frozen=True)
+class TimingReport:
+    fmax_mhz: float
+    used: dict[str, int]  # by cell type
+    available: dict[str, int]
+    critical_path: list[str]  # the named signals along it
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        report = json.loads(path.read_text(encoding="utf-8"))
+        clock = min(report["fmax"], key=lambda name: report["fmax"][name]["achieved"])
+        paths = (
+            each["path"]
+            for each in report["critical_paths"]
+            if clock in each["from"] and clock in each["to"]
+        )
+        cells = report["utilization"]
+        return cls(
+            report["fmax"][clock]["achieved"],
+            {name: counts["used"] for name, counts in cells.items()},
+            {name: counts["available"] for name, counts in cells.items()},
+            _signals(next(paths, [])),
+        )
+
+
+def _signals(steps: list[dict[str, Any]]) -> list[str]:
+    """Yosys names a cell or net that it made after a nearby signal, with a suffix in capitals."""
+    names = (
+        [
+            steps[0]["to"]["cell"],
+            *(step["net"] for step in steps if "net" in step),
+            steps[-1]["to"]["cell"],
+        ]
+        if steps
+        else []
+    )
+    plain = (re.split(r"_[A-Z]|\$|\[|\.\d", name)[0].removeprefix("system.") for name in names)
+    return list(dict.fromkeys(filter(None, plain)))

@@ -1,0 +1,46 @@
+"""The engines by name, and running a program on one."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+
+from pqcore.config import Config
+from pqcore.errors import PqcoreError
+from pqcore.sim.compiled_engine import CompiledEngine
+from pqcore.sim.console import Console
+from pqcore.sim.log import InstructionLog
+from pqcore.sim.model import ModelEngine
+from pqcore.sim.python_engine import PythonEngine
+from pqcore.sim.run import Engine, Run
+from pqcore.toolchain.elf import Image
+
+ENGINES: dict[str, Callable[[Config], Engine]] = {
+    "python": PythonEngine,
+    "compiled": CompiledEngine,
+    "model": ModelEngine,
+}
+
+
+def run_image(
+    engine: Engine,
+    image: Image,
+    console: Console,
+    *,
+    max_cycles: int | None = None,
+    vcd: Path | None = None,
+    log: Path | None = None,
+    prepare: Callable[[Run], None] | None = None,
+) -> Run:
+    """`prepare` may change memory before the start."""
+    limit = engine.default_max_cycles if max_cycles is None else max_cycles
+    if not isinstance(limit, int) or limit < 1:
+        raise PqcoreError(f"max_cycles must be a whole number, 1 or more, not {limit!r}.")
+    run = Run(config=engine.config, image=image, console=console, max_cycles=limit, vcd=vcd)
+    if prepare:
+        prepare(run)
+    with ExitStack() as stack:
+        if log:
+            file = stack.enter_context(log.open("w", encoding="utf-8"))
+            run.observer = InstructionLog(file, image, engine.config)
+        engine.run(run)
+    return run
