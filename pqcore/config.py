@@ -61,7 +61,7 @@ class Config:
                 )
 
     @classmethod
-    def preset(cls, name: str, **settings: Any) -> Self:
+    def preset(cls, name: str, /, **settings: Any) -> Self:
         """A preset, changed as by `with_settings`."""
         key = str(name).lower()
         if key not in PRESETS:

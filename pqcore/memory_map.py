@@ -21,6 +21,7 @@ class Region:
 
 RAM_BASE = 0x8000_0000
 SIMULATED_RAM_SIZE = 4 * MIB
+BANK_SIZE = 64 * KIB  # of each of the UP5K's two single-port banks
 
 FINISHER = Region(0x0010_0000, 4)
 FINISHER_PASS = 0x5555

@@ -26,10 +26,12 @@ _MULTIPLIER = 0x2C92_77B5  # 5 mod 8, so the generator has its full period
 
 
 def firmware(config: Config, compiler: Compiler) -> Image:
-    options = [f"-D{name}={value}u" for name, value in _constants()]
-    return build_program(
-        resources.FIRMWARE / "apps" / "ntt_bench.c", config, compiler, options=options
-    )
+    source = resources.FIRMWARE / "apps" / "ntt_bench.c"
+    return build_program(source, config, compiler, options=defines())
+
+
+def defines() -> list[str]:
+    return [f"-D{name}={value}u" for name, value in _constants()]
 
 
 def parse(output: str) -> dict[str, int]:

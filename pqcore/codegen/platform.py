@@ -82,7 +82,7 @@ SECTIONS {{
         __bss_end = .;
     }} :zeroed
 
-    __stack_limit = .;
+    __stack_limit = . + 16; /* the gap tells this stack from one that ends .bss */
     __stack_top = {ram.end:#x};
 
     /DISCARD/ : {{ *(.eh_frame .eh_frame_hdr .note .note.* .comment) }}

@@ -21,6 +21,7 @@ class Board:
     platform: str  # module.Class in amaranth-boards
     clock_mhz: float
     ram_size: int
+    single_port_ram: bool = False
     seed: int = 1
     reset_button: str | None = None
     pull_up: tuple[str, ...] = ()

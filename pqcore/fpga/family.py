@@ -48,5 +48,24 @@ ECP5 = Family(
 )
 
 
+def _ice40_device(platform: Any) -> list[str]:
+    package = platform.package.lower() + platform._nextpnr_package_options.get(platform.device, "")
+    return [platform._nextpnr_device_options[platform.device], "--package", package]
+
+
+ICE40 = Family(
+    name="ice40",
+    synthesis="synth_ice40 -dsp",
+    constraints="pcf",
+    routed_option="--asc",
+    device_options=_ice40_device,
+    resources={"luts": "ICESTORM_LC", "brams": "ICESTORM_RAM", "dsps": "ICESTORM_DSP"},
+    pll_choices=pll.ice40_choices,
+    make_pll=pll.ice40_pll,
+    pack=("icepack",),
+    bitstream="pqcore.bin",
+)
+
+
 def family_of(platform: Any) -> Family:
-    return ECP5
+    return ICE40 if platform.device.startswith("iCE") else ECP5

@@ -1,5 +1,6 @@
 """Synthesis, place and route, and the bitstream."""
 
+import json
 import random
 import shutil
 import struct
@@ -13,6 +14,7 @@ from pqcore.fpga.board import Board
 from pqcore.fpga.family import family_of
 from pqcore.fpga.timing_report import TimingReport
 from pqcore.fpga.top import System, Top
+from pqcore.soc.ram import BlockRam, SinglePortRam
 from pqcore.toolchain import yowasp
 from pqcore.toolchain.cache import cached
 from pqcore.toolchain.elf import Image
@@ -44,12 +46,17 @@ class Design:
         # RAM is built with random words, which are swapped for the program afterwards. So new
         # firmware needs no new place and route, and cannot change the timing.
         self._placeholder = random.Random(0).randbytes(self.config.ram.size)
-        system = System(self.config, _words(self._placeholder), clock_hz=self.clock_mhz * 1e6)
+        ram = (
+            SinglePortRam()
+            if board.single_port_ram
+            else BlockRam(size=self.config.ram.size, words=_words(self._placeholder))
+        )
+        system = System(self.config, ram, clock_hz=self.clock_mhz * 1e6)
         top = Top(
             board, system, lambda m, pin, clock: self.family.make_pll(m, dividers, pin, clock)
         )
         files = platform.prepare(top, emit_src=False).files
-        self._sources = {name: files[name] for name in ("top.il", f"top.{self.family.constraints}")}
+        self.sources = {name: files[name] for name in ("top.il", f"top.{self.family.constraints}")}
 
     @property
     def tools(self) -> dict[str, str]:
@@ -59,45 +66,44 @@ class Design:
 
     def synthesise(self) -> Path:
         """The folder that holds top.json."""
-        script = f"read_rtlil top.il; {IGNORE_COLLISIONS}; {self.family.synthesis} -top top -json top.json"
+        synthesis = f"{self.family.synthesis} -top top -json top.json"
+        script = f"read_rtlil top.il; {IGNORE_COLLISIONS}; {synthesis}"
 
         def build(folder: Path) -> None:
             log.info("Synthesising with Yosys")
-            (folder / "top.il").write_text(self._sources["top.il"], encoding="utf-8")
+            (folder / "top.il").write_text(self.sources["top.il"], encoding="utf-8")
             yowasp.run("yosys", ["-q", "-l", "yosys.log", "-p", script], folder)
 
-        return cached("netlist", [self._sources["top.il"], script, self.tools["yosys"]], build)
+        return cached("netlist", [self.sources["top.il"], script, self.tools["yosys"]], build)
+
+    def pack(self) -> dict[str, int]:
+        """The cells used, by type, without placing them."""
+        with TemporaryDirectory(prefix="pqcore-") as name:
+            folder = Path(name)
+            options = [*self._prepare_nextpnr(folder), "--pack-only", "--report", "packed.json"]
+            yowasp.run(f"nextpnr-{self.family.name}", options, folder)
+            cells = json.loads((folder / "packed.json").read_text(encoding="utf-8"))["utilization"]
+        return {cell: counts["used"] for cell, counts in cells.items()}
+
+    def _prepare_nextpnr(self, folder: Path) -> list[str]:
+        pins = f"top.{self.family.constraints}"
+        shutil.copy(self.synthesise() / "top.json", folder)
+        (folder / pins).write_text(self.sources[pins], encoding="utf-8")
+        return [*self._device, "--json", "top.json", f"--{self.family.constraints}", pins]
 
     def route(self, seed: int) -> Routed:
-        netlist, pins = self.synthesise(), f"top.{self.family.constraints}"
-        options = [*self._device, "--json", "top.json", f"--{self.family.constraints}", pins]
-        options += [
-            self.family.routed_option,
-            "routed.txt",
-            "--report",
-            "timing.json",
-            "--seed",
-            str(seed),
-        ]
-        options += [
-            "--freq",
-            f"{self.clock_mhz:g}",
-            "--timing-allow-fail",
-            "-q",
-            "-l",
-            "nextpnr.log",
-        ]
+        options = [self.family.routed_option, "routed.txt", "--report", "timing.json"]
+        options += ["--seed", str(seed), "--freq", f"{self.clock_mhz:g}", "--timing-allow-fail"]
+        options += ["-q", "-l", "nextpnr.log"]
 
         def build(folder: Path) -> None:
-            log.info("Placing and routing with nextpnr, seed %d: this takes a few minutes", seed)
-            shutil.copy(netlist / "top.json", folder)
-            (folder / pins).write_text(self._sources[pins], encoding="utf-8")
-            yowasp.run(f"nextpnr-{self.family.name}", options, folder)
+            inputs = self._prepare_nextpnr(folder)
+            log.info("Placing and routing with nextpnr, seed %d: this takes a minute or two", seed)
+            yowasp.run(f"nextpnr-{self.family.name}", [*inputs, *options], folder)
             (folder / "top.json").unlink()
 
-        folder = cached(
-            "routed", [netlist.name, self._sources[pins], *options, *self.tools.values()], build
-        )
+        key = [self.synthesise().name, *self.sources.values(), *self._device, *options]
+        folder = cached("routed", [*key, *self.tools.values()], build)
         return Routed(folder, TimingReport.read(folder / "timing.json"))
 
     def bitstream(self, routed: Routed, firmware: Image) -> bytes:

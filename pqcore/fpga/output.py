@@ -17,7 +17,7 @@ _PRODUCTS = ("pqcore.bit", "pqcore.bin", "pqcore.elf", "pqcore-yosys.log", "pqco
 
 
 def clear(folder: Path, *, keep: Sequence[Path] = ()) -> None:
-    """Removes an earlier build, so that a failure leaves nothing that could pass for the new one."""
+    """Removes an earlier build, which after a failure could pass for the new one."""
     folder.mkdir(parents=True, exist_ok=True)
     report = folder / REPORT
     if report.exists() and b'"fmax_mhz"' not in report.read_bytes():

@@ -58,7 +58,7 @@ def ecp5_choices(input_mhz: float) -> Iterator[Dividers]:
 
 def ecp5_pll(m: Module, dividers: Dividers, pin: io.PortLike, clock: Value) -> Value:
     """Drives `clock`; returns the lock signal. CLKOP closes the loop and CLKOS is the output."""
-    m.submodules.oscillator = oscillator = io.Buffer("i", pin)
+    m.submodules.oscillator = oscillator = io.Buffer(io.Direction.Input, pin)
     feedback, locked = Signal(), Signal()
     tied_low = ("RST", "STDBY", "PHASESEL0", "PHASESEL1", "PLLWAKESYNC", "ENCLKOP")
     m.submodules.pll = Instance(
@@ -84,6 +84,32 @@ def ecp5_pll(m: Module, dividers: Dividers, pin: io.PortLike, clock: Value) -> V
         i_CLKFB=feedback,
         o_CLKOP=feedback,
         o_CLKOS=clock,
+        o_LOCK=locked,
+    )
+    return locked
+
+
+def ice40_choices(input_mhz: float) -> Iterator[Dividers]:
+    for reference, feedback, shift in product(range(1, 17), range(1, 129), range(1, 7)):
+        each = Dividers(input_mhz, reference, feedback, 1 << shift)
+        if 10 <= each.compared_mhz <= 133 and 533 <= each.vco_mhz <= 1066 and 16 <= each.mhz <= 275:
+            yield each
+
+
+def ice40_pll(m: Module, dividers: Dividers, pin: io.SingleEndedPort, clock: Value) -> Value:
+    """Drives `clock`; returns the lock signal."""
+    locked = Signal()
+    m.submodules.pll = Instance(
+        "SB_PLL40_PAD",
+        p_FEEDBACK_PATH="SIMPLE",
+        p_DIVR=dividers.reference - 1,
+        p_DIVF=dividers.feedback - 1,
+        p_DIVQ=dividers.output.bit_length() - 1,
+        p_FILTER_RANGE=1 + sum(dividers.compared_mhz >= edge for edge in (17, 26, 44, 66, 101)),
+        i_PACKAGEPIN=pin.io,
+        i_RESETB=Const(1),
+        i_BYPASS=Const(0),
+        o_PLLOUTGLOBAL=clock,
         o_LOCK=locked,
     )
     return locked

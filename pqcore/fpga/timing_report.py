@@ -43,5 +43,5 @@ def _signals(steps: list[dict[str, Any]]) -> list[str]:
         if steps
         else []
     )
-    plain = (re.split(r"_[A-Z]|\$|\[|\.\d", name)[0].removeprefix("system.") for name in names)
+    plain = (re.split(r"_[A-Z]|__|\$|\[|\.\d", name)[0].removeprefix("system.") for name in names)
     return list(dict.fromkeys(filter(None, plain)))

@@ -4,14 +4,22 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from amaranth.hdl import ClockDomain, Elaboratable, Module, ResetInserter, Signal, Value
+from amaranth.hdl import (
+    ClockDomain,
+    ClockSignal,
+    Elaboratable,
+    Module,
+    ResetInserter,
+    Signal,
+    Value,
+)
 from amaranth.lib import io, wiring
 from amaranth.lib.cdc import FFSynchronizer
 from amaranth.lib.wiring import In, Out
 
 from pqcore.config import Config
 from pqcore.fpga.board import Board
-from pqcore.soc.ram import BlockRam
+from pqcore.soc.ram import BlockRam, SinglePortRam
 from pqcore.soc.serial import BAUD, Serial
 from pqcore.soc.soc import Soc
 
@@ -27,9 +35,9 @@ class System(wiring.Component):
     button: Signal
 
     def __init__(
-        self, config: Config, words: list[int], *, clock_hz: float, baud: int = BAUD
+        self, config: Config, ram: BlockRam | SinglePortRam, *, clock_hz: float, baud: int = BAUD
     ) -> None:
-        self._config, self._words, self._clock_hz = config, words, clock_hz
+        self._config, self._ram, self._clock_hz = config, ram, clock_hz
         self._serial = Serial(clock_hz=clock_hz, baud=baud)
         super().__init__({"tx": Out(1), "rx": In(1, init=1), "locked": In(1), "button": In(1)})
 
@@ -46,8 +54,7 @@ class System(wiring.Component):
         with m.Elif(~running):
             m.d.sync += settling.eq(settling + 1)
 
-        soc, serial = Soc(self._config), self._serial
-        ram = BlockRam(size=self._config.ram.size, words=self._words)
+        soc, serial, ram = Soc(self._config), self._serial, self._ram
         m.submodules.soc = ResetInserter(reset)(soc)
         m.submodules.serial = serial
         m.submodules.ram = ResetInserter(reset)(ram)
@@ -68,19 +75,21 @@ class Top(Elaboratable):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        m.domains.sync = domain = ClockDomain(reset_less=True)
+        m.domains.sync = ClockDomain(reset_less=True)
         m.submodules.system = system = self._system
         oscillator = platform.request(platform.default_clk, dir="-")
-        m.d.comb += system.locked.eq(self._make_clock(m, oscillator, domain.clk))
+        m.d.comb += system.locked.eq(self._make_clock(m, oscillator, ClockSignal()))
 
         uart = platform.request("uart", dir="-")
-        m.submodules.tx = tx = io.Buffer("o", uart.tx)
-        m.submodules.rx = rx = io.Buffer("i", uart.rx)
+        m.submodules.tx = tx = io.Buffer(io.Direction.Output, uart.tx)
+        m.submodules.rx = rx = io.Buffer(io.Direction.Input, uart.rx)
         m.d.comb += [tx.o.eq(system.tx), system.rx.eq(rx.i)]
         if self._board.reset_button:
             pin = platform.request(self._board.reset_button, dir="-")
-            m.submodules.button = button = io.Buffer("i", pin)
+            m.submodules.button = button = io.Buffer(io.Direction.Input, pin)
             m.d.comb += system.button.eq(button.i)
         for n in range(len(self._board.pull_up)):
-            m.submodules[f"pull_up{n}"] = io.Buffer("i", platform.request("pull_up", n, dir="-"))
+            m.submodules[f"pull_up{n}"] = io.Buffer(
+                io.Direction.Input, platform.request("pull_up", n, dir="-")
+            )
         return m

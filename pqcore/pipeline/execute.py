@@ -53,16 +53,17 @@ class Execute(wiring.Component):
 
     def __init__(self, config: Config) -> None:
         self._stateful = sum(1 << n for n, e in enumerate(config.all_extensions) if not e.pipelined)
+        self._layout = decoded_layout(config)
         flags = ("fetched", "fetch_error", "legal", "waiting", "unit_blocked", "unit_illegal")
         super().__init__(
             {
                 **dict.fromkeys((*flags, "unit_busy", "wake", "advance", "flush"), In(1)),
                 "fetched_pc": In(32),
                 "fetched_next_pc": In(32),
-                "decoded": In(decoded_layout(config)),
+                "decoded": In(self._layout),
                 "interrupt": In(TRAP_CAUSE),
                 "operands": In(32).array(config.read_ports),
-                "instruction": Out(decoded_layout(config)),
+                "instruction": Out(self._layout),
                 **dict.fromkeys(("stalled", "offering", "issuing", "request"), Out(1)),
                 "predicted": Out(JUMP),
                 "executed": Out(EXECUTED),
@@ -79,7 +80,7 @@ class Execute(wiring.Component):
         doomed = Signal()  # it is here only to trap
         jumps = Signal()
         cause = Signal(TRAP_CAUSE, reset_less=True)
-        instruction = Signal(self.decoded.shape(), reset_less=True)
+        instruction = Signal(self._layout, reset_less=True)
         pc = Signal(32, reset_less=True)
         next_pc = Signal(32, reset_less=True)
 

@@ -10,7 +10,7 @@ from importlib import resources
 from importlib.metadata import version
 from pathlib import Path
 
-from amaranth.back import rtlil
+from amaranth.back import rtlil  # pyright: ignore[reportAttributeAccessIssue]
 
 from pqcore.config import Config
 from pqcore.errors import PqcoreError
@@ -90,7 +90,7 @@ class CompiledEngine:
 
         def build(folder: Path) -> None:
             log.info(
-                "Building the simulator for %s: seconds, or a few minutes the first time on a machine",
+                "Building the %s simulator: seconds, or minutes the first time on a machine",
                 self.config.name,
             )
             (folder / "top.il").write_text(self._rtlil, encoding="utf-8")
@@ -101,7 +101,7 @@ class CompiledEngine:
             result = run_tool(command, cwd=folder, env={"ZIG_LOCAL_CACHE_DIR": "objects"})
             if result.returncode != 0:
                 raise PqcoreError(
-                    f"zig could not build the simulator; --engine python needs no build.\n{result.stdout}"
+                    f"zig could not build the simulator; try --engine python.\n{result.stdout}"
                 )
             shutil.rmtree(folder / "objects", ignore_errors=True)
 

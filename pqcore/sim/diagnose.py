@@ -90,7 +90,7 @@ def explain_trap(
 def _explain_illegal(record: Retired, where: str, config: Config) -> str:
     word, opening = record.word, f"illegal instruction {where}"
     if word & 0xFFFF == 0:
-        return f"{opening}: .word {word:#010x}. That is not code: look for a missing return or a bad jump."
+        return f"{opening}: .word {word:#010x}. That is not code: look for a missing return."
     if word & 0b11 != 0b11:
         return f"{opening}: .half {word & 0xFFFF:#06x}. {_COMPRESSED}"
 

@@ -54,7 +54,7 @@ class Machine:
         if engine not in ENGINES:
             raise unknown("engine", engine, ENGINES)
         self.config = config
-        self._engine_name, self._cc = engine, cc and str(cc)
+        self._engine_name, self._cc = engine, None if cc is None else str(cc)
 
     @cached_property
     def _engine(self) -> Engine:
@@ -65,7 +65,7 @@ class Machine:
         return find_compiler(self._cc)
 
     def execute(self, mnemonic: str, *sources: int, vcd: AnyPath | None = None) -> tuple[int, ...]:
-        """Runs one instruction through the pipeline: sources in assembly order, unsigned results."""
+        """Runs one instruction in the pipeline: sources in assembly order, results unsigned."""
         probe = single.Probe(self.config, mnemonic, sources)
         self._engine.run(
             Run(

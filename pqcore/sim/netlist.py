@@ -1,13 +1,14 @@
 """Amaranth's netlist of a component: the one place that imports its internal modules."""
 
+from importlib import import_module
 from typing import Any
 
 from amaranth.hdl import Fragment, Value
-from amaranth.hdl import _ir as ir  # pyright: ignore[reportAttributeAccessIssue]
-from amaranth.hdl import _nir as nir  # pyright: ignore[reportAttributeAccessIssue]
 from amaranth.lib import wiring
 
-__all__ = ["netlist_of", "nir"]
+# The type stubs do not describe these two.
+ir: Any = import_module("amaranth.hdl._ir")
+nir: Any = import_module("amaranth.hdl._nir")
 
 
 def netlist_of(component: wiring.Component) -> Any:

@@ -281,7 +281,7 @@ def _runs(nets: Sequence[Any]) -> Iterator[tuple[int, Any, int, bool]]:
 
 
 def _printer(roots: Sequence[_Term], lines: list[str]) -> Callable[[_Term], str]:
-    """Gives a term's text. A shared one gets a line of its own; the rest nest, and so run lazily."""
+    """Gives a term's text. A shared one gets a line; the rest nest, and so run lazily."""
     uses: Counter[_Node] = Counter()
     pending = list(roots)
     while pending:

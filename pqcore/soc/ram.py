@@ -1,11 +1,13 @@
 """The RAM of a board."""
 
-from amaranth.hdl import Module, Mux
+from amaranth.hdl import Cat, ClockSignal, Const, Instance, Module, Mux, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In
 
+from pqcore.memory_map import BANK_SIZE
 from pqcore.pipeline.bus import DATA_BUS, FETCH_BUS, DataBus, FetchBus
+from pqcore.units.logic import named
 
 
 class BlockRam(wiring.Component):
@@ -34,3 +36,69 @@ class BlockRam(wiring.Component):
         ]
         m.d.sync += [self.fetch.valid.eq(1), self.data.done.eq(self.data.request)]
         return m
+
+
+class SinglePortRam(wiring.Component):
+    """The UP5K's two banks: code in the lower, data in the upper. A bitstream cannot fill them.
+
+    A load or store to the code bank takes its port for that cycle, and the fetch is repeated.
+    """
+
+    fetch: FetchBus
+    data: DataBus
+
+    def __init__(self) -> None:
+        super().__init__({"fetch": In(FETCH_BUS), "data": In(DATA_BUS)})
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        data, bank_bit = self.data, BANK_SIZE.bit_length() - 1
+        upper = data.address[bank_bit]
+        takes_code = named(m, "takes_code", data.request & ~upper)
+        code_address = Mux(takes_code, data.address, self.fetch.address)
+
+        def bank(name: str, address: Value, chosen: Value) -> Value:
+            make = _bank_model if platform is None else _bank_primitives
+            return make(m, name, address[2:bank_bit], chosen & data.write, data)
+
+        code = bank("code", code_address, takes_code)
+        variables = bank("variables", data.address, data.request & upper)
+        m.d.sync += [self.fetch.valid.eq(~takes_code), data.done.eq(data.request)]
+        m.d.comb += [
+            self.fetch.word.eq(code),
+            data.read_data.eq(Mux(self.fetch.valid, variables, code)),
+        ]
+        return m
+
+
+def _bank_primitives(m: Module, name: str, index: Value, write: Value, data: DataBus) -> Value:
+    word = Signal(32, name=f"{name}_word")
+    for half in range(2):
+        m.submodules[f"{name}{half}"] = Instance(
+            "SB_SPRAM256KA",
+            i_CLOCK=ClockSignal(),
+            i_ADDRESS=index,
+            i_DATAIN=data.write_data.word_select(half, 16),
+            i_MASKWREN=Cat(lane.replicate(2) for lane in data.lanes.word_select(half, 2)),
+            i_WREN=write,
+            i_CHIPSELECT=Const(1),
+            i_STANDBY=Const(0),
+            i_SLEEP=Const(0),
+            i_POWEROFF=Const(1),  # active low
+            o_DATAOUT=word.word_select(half, 16),
+        )
+    return word
+
+
+def _bank_model(m: Module, name: str, index: Value, write: Value, data: DataBus) -> Value:
+    """For simulators. It starts with junk, as the real one does."""
+    depth = BANK_SIZE // 4
+    m.submodules[name] = memory = Memory(shape=32, depth=depth, init=[0xDEAD_BEEF] * depth)
+    read, port = memory.read_port(), memory.write_port(granularity=8)
+    m.d.comb += [
+        read.addr.eq(index),
+        port.addr.eq(index),
+        port.data.eq(data.write_data),
+        port.en.eq(Mux(write, data.lanes, 0)),
+    ]
+    return read.data

@@ -32,7 +32,7 @@ _COMMON += ("-fno-pic", "-ffunction-sections", "-fdata-sections")
 # The 2.2 specification counts Zicsr and Zifencei as part of I. Naming them in -march instead
 # makes GCC link its 64-bit libgcc.
 _GCC = ("-march=rv32im", "-misa-spec=2.2", "-mabi=ilp32", "-mstrict-align")
-_ZIG = ("-target", "riscv32-freestanding", "-mcpu=generic_rv32+m+zicsr+zifencei")
+_ZIG = ("-target", "riscv32-freestanding", "-mcpu=generic_rv32+m+zicsr+zifencei+relax")
 _ZIG += ("-fno-sanitize=undefined",)
 
 

@@ -2,11 +2,11 @@
 
 from typing import ClassVar
 
-from amaranth.hdl import Cat, Signal, Value
+from amaranth.hdl import Cat, Module, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from pqcore.errors import unknown
+from pqcore.errors import PqcoreError, unknown
 from pqcore.isa.extension import Extension
 
 
@@ -29,6 +29,9 @@ class Unit(wiring.Component):
                 **handshake,
             }
         )
+
+    def elaborate(self, platform: object) -> Module:
+        raise PqcoreError(f"{type(self).__name__} needs an elaborate(self, platform) method.")
 
     def runs(self, *mnemonics: str) -> Value:
         """High while the instruction at the inputs is one of these."""

@@ -1,0 +1,94 @@
+"""The translated netlist against Amaranth's own simulator."""
+
+import random
+
+import pytest
+from amaranth.hdl import Array, Cat, Module, Print, Signal
+from amaranth.lib import wiring
+from amaranth.lib.memory import Memory
+from amaranth.lib.wiring import In, Out
+from amaranth.sim import Simulator
+from support import compiled
+
+from pqcore import Config
+from pqcore.sim.python_engine import PythonEngine
+from pqcore.sim.run import Disturbance, Run
+from pqcore.sim.translate import UntranslatableError, translate
+
+
+class Mixture(wiring.Component):
+    """One of each kind of cell."""
+
+    a: In(8)
+    b: In(8)
+    out: Out(400)
+
+    def __init__(self, prints=False):
+        self.prints = prints
+        super().__init__()
+
+    def elaborate(self, platform):
+        m = Module()
+        a, b, x, y = self.a, self.b, self.a.as_signed(), self.b.as_signed()
+        m.submodules.memory = memory = Memory(shape=8, depth=4, init=[1, 2, 3])
+        write, now, later = (
+            memory.write_port(granularity=4),
+            memory.read_port(domain="comb"),
+            memory.read_port(),
+        )
+        m.d.comb += [write.addr.eq(a), write.data.eq(b), write.en.eq(a[4:]), now.addr.eq(b)]
+        m.d.comb += [later.addr.eq(a[2:]), later.en.eq(b[7])]
+        state = Signal(8, init=5)
+        with m.Switch(a[:3]):
+            with m.Case("1-0", 1):
+                m.d.sync += state[2:6].eq(b)
+            with m.Case(3), m.If(b[0]):
+                m.d.sync += state.bit_select(b[1:4], 2).eq(a[5:])
+            with m.Default():
+                m.d.sync += state.eq(state + 1)
+        if self.prints:
+            m.d.sync += Print(state)
+        values = [x + b, a - y, x * y, -x, ~a, a & y, a | b, x ^ b, a << b[:3], x >> b[:4], a >> b]
+        values += [x < y, a >= b, x <= b, a > y, a == b, a != b, a.all(), a.xor(), a.bool(), abs(x)]
+        values += [a.bit_select(b[:4], 3), a.word_select(b[:2], 3), Array([a, y, 3, x])[b[:2]]]
+        values += [a[::-1], a[0].replicate(3), a[0] & b[0], state, now.data, later.data]
+        m.d.comb += self.out.eq(Cat(values))
+        return m
+
+
+def test_every_kind_of_cell():
+    rng, design = random.Random(0), Mixture()
+    cycles = translate(Mixture(), ["a", "b"], ["out"])()
+    next(cycles)
+
+    async def testbench(ctx):
+        for _ in range(2000):
+            a, b = (rng.choice([0, 127, 128, 255, *rng.randbytes(8)]) for _ in "ab")
+            ctx.set(design.a, a)
+            ctx.set(design.b, b)
+            assert cycles.send((a, b)) == (ctx.get(design.out),)
+            await ctx.tick()
+
+    simulator = Simulator(design)
+    simulator.add_clock(1e-6)
+    simulator.add_testbench(testbench)
+    simulator.run()
+
+
+def test_a_design_that_prints_is_left_to_amaranth():
+    with pytest.raises(UntranslatableError):
+        translate(Mixture(prints=True), ["a", "b"], ["out"])
+
+
+def test_the_whole_soc():
+    config = Config.preset("pqvalue")
+    text = '#include <pqcore.h>\nint main(void) { return printf("%u", (unsigned)pq_mod_mul_dil(77, 1234)); }'
+    engine, traces = PythonEngine(config), ([], [])
+    for simulate, records in zip((engine.run, engine.run_in_amaranth), traces, strict=True):
+        options = {"max_cycles": 9999, "disturbance": Disturbance(random_waits=True)}
+        run = Run(
+            config=config, image=compiled(text, config, ".c"), observer=records.append, **options
+        )
+        simulate(run)
+        assert run.console.output == b"95018"
+    assert traces[0] == traces[1]

@@ -1,0 +1,48 @@
+"""Runs every example in the README and the docs, each page in a fresh copy of examples/."""
+
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pytest
+from support import ROOT, cli
+
+from pqcore import Config
+
+PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+# The set-up commands are what .ci/run does; bitstreams and boards have tests of their own.
+ELSEWHERE = re.compile(r"venv|pqcore[ .]build|--port|openFPGALoader")
+
+
+def run_python(*arguments, cwd):
+    result = subprocess.run([sys.executable, *arguments], cwd=cwd, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_page(page, tmp_path):
+    text = page.read_text(encoding="utf-8")
+    for link in re.findall(r"\]\(([^)#:]+)[)#]", text):
+        assert (page.parent / link).exists(), link
+
+    shutil.copytree(ROOT / "examples", tmp_path, dirs_exist_ok=True)
+    for language, code in re.findall(r"^```(\w+)\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
+        # A block that opens with a file name in a comment is saved, for the commands after it.
+        named = re.match(r"(?:#|/\*) ([\w-]+\.\w+)\b", code)
+        path = tmp_path / (named[1] if named else f"block.{language}")
+        path.write_text(code, encoding="utf-8")
+        if language == "python":
+            run_python(path, cwd=tmp_path)
+        elif language == "toml" and not named:
+            Config.load(path)
+        elif language == "c" and not named:
+            (tmp_path / "main.c").write_text("__attribute__((weak)) int main(void) { return 0; }")
+            result = cli("run", path, "main.c", "--engine", "model", cwd=tmp_path)
+            assert result.returncode == 0, result.stderr
+        elif language == "sh":
+            for line in code.splitlines():
+                if not ELSEWHERE.search(line):
+                    run_python("-m", *shlex.split(line, comments=True), cwd=tmp_path)
