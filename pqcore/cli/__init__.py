@@ -15,17 +15,17 @@ from pqcore.errors import PqcoreError
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # as a shell reports SIGINT and SIGPIPE
 
 
-@click.group(
-    commands=[
-        bench.bench,
-        build.build,
-        compile.compile_,
-        config.config,
-        examples.examples,
-        run.run,
-    ],
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+_COMMANDS = [
+    bench.bench,
+    build.build,
+    compile.compile_,
+    config.config_,
+    examples.examples,
+    run.run,
+]
+
+
+@click.group(commands=_COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="pqcore")
 def pqcore() -> None:
     """A small RV32IM core with post-quantum instructions. Start with `pqcore bench`."""

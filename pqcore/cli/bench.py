@@ -5,20 +5,19 @@ import click
 from pqcore.bench.results import simulate
 from pqcore.cli import options
 from pqcore.cli.display import progress, show_json, show_table
-from pqcore.config import DEFAULT_PRESET
+from pqcore.config import Config
 from pqcore.toolchain.compiler import find_compiler
 
 
 @click.command()
 @click.argument("suite", type=click.Choice(["ntt"], case_sensitive=False), default="ntt")
-@options.config(multiple=True)
+@options.configs
 @options.engine("python")
 @options.compiler
 @options.as_json
 def bench(
     suite: str,
-    base: tuple[str, ...],
-    settings: tuple[str, ...],
+    configs: list[Config],
     engine: str,
     cc: str | None,
     as_json: bool,
@@ -27,9 +26,6 @@ def bench(
 
     With no --config, it compares plain rv32im with pqvalue. Speed-ups are over the first config.
     """
-    configs = [
-        options.resolve_config(each, settings) for each in base or ("rv32im", DEFAULT_PRESET)
-    ]
     with progress():
         results = simulate(configs, engine=engine, compiler=find_compiler(cc))
     if as_json:

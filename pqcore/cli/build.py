@@ -11,6 +11,7 @@ from rich.table import Table
 from pqcore.bench import ntt
 from pqcore.cli import options
 from pqcore.cli.display import errors, progress, show_json
+from pqcore.config import Config
 from pqcore.errors import PqcoreError
 from pqcore.fpga import output
 from pqcore.fpga.board import board_names, load_board
@@ -23,7 +24,7 @@ from pqcore.toolchain.progress import log
 
 @click.command()
 @click.option("--board", "board_name", required=True, metavar="B", help=", ".join(board_names()))
-@options.config()
+@options.config
 @click.option("--out", type=options.PATH, metavar="DIR", help="Default: build/BOARD.")
 @click.option(
     "--firmware",
@@ -38,8 +39,7 @@ from pqcore.toolchain.progress import log
 @options.as_json
 def build(
     board_name: str,
-    base: str | None,
-    settings: tuple[str, ...],
+    config: Config,
     out: Path | None,
     firmware: tuple[Path, ...],
     freq: float | None,
@@ -49,7 +49,7 @@ def build(
 ) -> None:
     """Build a bitstream and DIR/report.json."""
     board, compiler = load_board(board_name), find_compiler(cc)
-    config = board.fit(options.resolve_config(base, settings))
+    config = board.fit(config)
     if freq is not None and not 0 < freq < math.inf:
         raise PqcoreError(f"--freq must be a number of MHz above zero, not {freq:g}.")
     folder = out or Path("build", board.name)

@@ -6,6 +6,7 @@ import click
 
 from pqcore.cli import options
 from pqcore.cli.display import errors, progress
+from pqcore.config import Config
 from pqcore.errors import PqcoreError
 from pqcore.toolchain.compiler import find_compiler
 from pqcore.toolchain.elf import ELF_MAGIC
@@ -15,17 +16,16 @@ from pqcore.toolchain.firmware import as_paths, build_program, is_elf
 @click.command("compile")
 @click.argument("files", nargs=-1, required=True, type=options.PATH)
 @click.option("-o", "--output", required=True, type=options.PATH, metavar="OUT.elf")
-@options.config()
+@options.config
 @options.compiler
 def compile_(
     files: tuple[Path, ...],
     output: Path,
-    base: str | None,
-    settings: tuple[str, ...],
+    config: Config,
     cc: str | None,
 ) -> None:
     """Compile .c and .S files with the runtime and the library."""
-    config, compiler = options.resolve_config(base, settings), find_compiler(cc)
+    compiler = find_compiler(cc)
     options.check_replaceable(output, ELF_MAGIC)
     if linked := next(filter(is_elf, as_paths(files)), None):
         raise PqcoreError(f"{linked} is already compiled. Give .c and .S files.")

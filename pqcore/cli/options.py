@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Callable, Sequence
+from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,6 +15,8 @@ from pqcore.sim.engines import ENGINES
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 PATH = click.Path(path_type=Path, readable=False)
+
+_CONFIG_HELP = f"A preset ({', '.join(PRESETS)}) or a TOML file."
 
 compiler = click.option(
     "--cc",
@@ -30,22 +33,50 @@ def engine(default: str) -> Callable[[Command], Command]:
     )
 
 
-def config(*, multiple: bool = False) -> Callable[[Command], Command]:
-    """Adds --config and --set, for `resolve_config`."""
-    text = f"A preset ({', '.join(PRESETS)}) or a TOML file. "
-    text += "Repeat it to compare." if multiple else f"Default: {DEFAULT_PRESET}."
+def config(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds --config, --set and --extension. The command gets their result, as `config`."""
 
-    def decorate(command: Command) -> Command:
-        command = click.option(
-            "--set", "settings", metavar="KEY=VALUE", multiple=True, help="Change one key."
-        )(command)
-        return click.option("--config", "base", metavar="C", multiple=multiple, help=text)(command)
+    @wraps(command)
+    def resolved(base: str, settings: list[str], extensions: list[Path], **others: Any) -> Any:
+        return command(config=_resolve(base, settings, extensions), **others)
 
-    return decorate
+    text = f"{_CONFIG_HELP} Default: {DEFAULT_PRESET}."
+    option = click.option("--config", "base", metavar="C", default=DEFAULT_PRESET, help=text)
+    return option(_changes(resolved))
 
 
-def resolve_config(base: str | None, settings: Sequence[str]) -> Config:
-    base = DEFAULT_PRESET if base is None else base
+def configs(command: Callable[..., Any]) -> Callable[..., Any]:
+    """As `config`, but --config may be repeated; the command gets `configs`.
+
+    With no --config, they are the software baseline and the default preset.
+    """
+
+    @wraps(command)
+    def resolved(
+        base: list[str], settings: list[str], extensions: list[Path], **others: Any
+    ) -> Any:
+        chosen = [_resolve(each, settings, extensions) for each in base or [DEFAULT_PRESET]]
+        baseline = [] if base else [_resolve("rv32im", [], [])]
+        return command(configs=[*baseline, *chosen], **others)
+
+    text = f"{_CONFIG_HELP} Repeat it to compare."
+    return click.option("--config", "base", metavar="C", multiple=True, help=text)(
+        _changes(resolved)
+    )
+
+
+def _changes(command: Command) -> Command:
+    text = "Add the extension in this file."
+    extension = click.option(
+        "--extension", "extensions", type=PATH, metavar="FILE.py", multiple=True, help=text
+    )
+    setting = click.option(
+        "--set", "settings", metavar="KEY=VALUE", multiple=True, help="Change one key."
+    )
+    return setting(extension(command))
+
+
+def _resolve(base: str, settings: Sequence[str], extensions: Sequence[Path]) -> Config:
     is_file = base.lower() not in PRESETS and (
         base.lower().endswith(".toml") or Path(base).is_file()
     )
@@ -55,7 +86,7 @@ def resolve_config(base: str | None, settings: Sequence[str]) -> Config:
         if not equals:
             raise PqcoreError(f"--set takes KEY=VALUE, as in butterfly_latency=3, not {setting!r}.")
         resolved = resolved.with_settings(**{key.lower(): _value(text)})
-    return resolved
+    return resolved.with_settings(extensions=extensions)
 
 
 def _value(text: str) -> object:

@@ -8,6 +8,7 @@ import click
 
 from pqcore.cli import options
 from pqcore.cli.display import errors, progress
+from pqcore.config import Config
 from pqcore.sim.console import Console
 from pqcore.sim.engines import ENGINES, run_image
 from pqcore.sim.log import HEADING
@@ -17,7 +18,7 @@ from pqcore.toolchain.firmware import build_program, is_elf
 
 @click.command()
 @click.argument("files", nargs=-1, required=True, type=options.PATH)
-@options.config()
+@options.config
 @options.engine("compiled")
 @options.compiler
 @click.option("--max-cycles", type=click.IntRange(min=1), metavar="N", help="Stop after N cycles.")
@@ -25,8 +26,7 @@ from pqcore.toolchain.firmware import build_program, is_elf
 @click.option("--log", type=options.PATH, metavar="FILE", help="List every retired instruction.")
 def run(
     files: tuple[Path, ...],
-    base: str | None,
-    settings: tuple[str, ...],
+    config: Config,
     engine: str,
     cc: str | None,
     max_cycles: int | None,
@@ -37,7 +37,7 @@ def run(
 
     The UART is standard input and output, and the exit status is the program's.
     """
-    config, compiler = options.resolve_config(base, settings), find_compiler(cc)
+    compiler = find_compiler(cc)
     options.check_replaceable(vcd, b"$timescale", b"$comment")
     options.check_replaceable(log, HEADING.encode())
     simulator = ENGINES[engine](config)

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 
-from pqcore.errors import PqcoreError
+from pqcore.errors import PqcoreError, blame, blamed, user_location
 from pqcore.isa.fields import REGISTER_FIELDS, SELECTORS, WORD_MASK
 
 MAX_SOURCES = 3
@@ -21,7 +21,8 @@ class Instruction:
 
     `reads` and `writes` name register fields. `reference` takes the values of `reads`, unsigned
     and in that order, and returns those of `writes`. In assembly, the fields that are only
-    written come first, then `reads`.
+    written come first, then `reads`. `legal` takes the same arguments as `reference`, and is
+    false where a stateful unit raises `illegal`.
     """
 
     mnemonic: str
@@ -33,7 +34,9 @@ class Instruction:
     reads: Sequence[str] = ("rs1", "rs2")
     writes: Sequence[str] = ("rd",)
     reference: Callable[..., Results]
+    legal: Callable[..., bool] | None = None
     summary: str = ""
+    location: str = field(default_factory=user_location, init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         for role in ("reads", "writes"):
@@ -83,7 +86,7 @@ class Instruction:
     @property
     def operands(self) -> tuple[str, ...]:
         """The register fields, in assembly order."""
-        return (*(field for field in self.writes if field not in self.reads), *self.reads)
+        return (*(name for name in self.writes if name not in self.reads), *self.reads)
 
     def overlaps(self, other: "Instruction") -> bool:
         return (self.match ^ other.match) & self.mask & other.mask == 0
@@ -91,9 +94,19 @@ class Instruction:
     def encode(self, **registers: int) -> int:
         return self.match | sum(REGISTER_FIELDS[name].insert(n) for name, n in registers.items())
 
+    def accepts(self, *arguments: object) -> bool:
+        if self.legal is None:
+            return True
+        with blame(f"{self.mnemonic}'s legal function", self.location):
+            return bool(self.legal(*arguments))
+
     def evaluate(self, *arguments: object) -> tuple[int, ...]:
         """What `reference` gives, as a tuple of 32-bit words."""
-        results = self.reference(*arguments)
-        if isinstance(results, int):
-            return (results & WORD_MASK,)
-        return tuple(result & WORD_MASK for result in results or ())
+        try:
+            results = self.reference(*arguments)
+            results = (results,) if isinstance(results, int) else results or ()
+            if len(results) != len(self.writes):
+                raise PqcoreError(f"it gave {len(results)} results for {len(self.writes)} writes.")
+            return tuple(result & WORD_MASK for result in results)
+        except Exception as error:
+            raise blamed(error, f"{self.mnemonic}'s reference", self.location) from None

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from pqcore import timing
-from pqcore.errors import PqcoreError
 from pqcore.isa.disassemble import identify
 from pqcore.isa.fields import CSR_IMMEDIATE, REGISTER_FIELDS, WORD_MASK
 from pqcore.isa.instruction import MAX_RESULTS, MAX_SOURCES, READ_PORT
@@ -131,9 +130,10 @@ class Hart:
         record = decoded.record
         extension = self._owners[record.mnemonic]
         sources = [operands[READ_PORT[name]] for name in record.reads]
-        results = record.evaluate(*self._states.get(extension.name, ()), *sources)
-        if len(results) != len(record.writes):
-            raise PqcoreError(f"{record.mnemonic}'s reference gave {len(results)} results.")
+        arguments = (*self._states.get(extension.name, ()), *sources)
+        if not record.accepts(*arguments):
+            raise _TrapError(Cause.ILLEGAL_INSTRUCTION)
+        results = record.evaluate(*arguments)
         if wait := extension.latency - decoded.latency:
             self._clock.freeze(wait)
             self._cycle += wait
