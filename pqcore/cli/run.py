@@ -1,6 +1,7 @@
 """pqcore run"""
 
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -9,10 +10,12 @@ import click
 from pqcore.cli import options
 from pqcore.cli.display import errors, progress
 from pqcore.config import Config
+from pqcore.errors import PqcoreError
 from pqcore.sim.console import Console
 from pqcore.sim.engines import ENGINES, run_image
 from pqcore.sim.log import HEADING
 from pqcore.toolchain.compiler import find_compiler
+from pqcore.toolchain.elf import Image
 from pqcore.toolchain.firmware import build_program, is_elf
 
 
@@ -24,6 +27,12 @@ from pqcore.toolchain.firmware import build_program, is_elf
 @click.option("--max-cycles", type=click.IntRange(min=1), metavar="N", help="Stop after N cycles.")
 @click.option("--vcd", type=options.PATH, metavar="FILE", help="Write waveforms.")
 @click.option("--log", type=options.PATH, metavar="FILE", help="List every retired instruction.")
+@click.option(
+    "--signature",
+    type=options.PATH,
+    metavar="FILE",
+    help="At the end, write the words from begin_signature to end_signature.",
+)
 def run(
     files: tuple[Path, ...],
     config: Config,
@@ -32,6 +41,7 @@ def run(
     max_cycles: int | None,
     vcd: Path | None,
     log: Path | None,
+    signature: Path | None,
 ) -> int:
     """Run .c and .S files, or one .elf file, on the simulated core.
 
@@ -40,10 +50,12 @@ def run(
     compiler = find_compiler(cc)
     options.check_replaceable(vcd, b"$timescale", b"$comment")
     options.check_replaceable(log, HEADING.encode())
+    _check_replaceable_signature(signature)
     simulator = ENGINES[engine](config)
     with progress():
         image = build_program(files, config, compiler)
         image.check_fits(config.ram)
+        addresses = _signature_addresses(image, config) if signature else ()
         simulator.prepare(waveforms=vcd is not None)
 
     def echo(byte: bytes) -> None:
@@ -61,8 +73,34 @@ def run(
         )
     finally:
         sys.stdout.buffer.flush()
+    if signature:
+        lines = (f"{result.word_at(address):08x}\n" for address in addresses)
+        signature.write_bytes("".join(lines).encode())
     code, tool = result.exit_code or 0, "" if is_elf(files[0]) else f", {compiler.description}"
     errors.print(
         f"exit {code} after {result.cycles:,} cycles ({config.name}, {engine} engine{tool})"
     )
     return min(code, 255)  # a failure must not wrap around to 0
+
+
+def _signature_addresses(image: Image, config: Config) -> range:
+    names = ("begin_signature", "end_signature")
+    if missing := [name for name in names if name not in image.symbols]:
+        raise PqcoreError(
+            f"{image.name} has no symbol {' or '.join(missing)}, which --signature needs. Put "
+            "those labels around the words to write, and do not strip the file."
+        )
+    begin, end = (image.symbols[name] for name in names)
+    if not config.ram.base <= begin <= end <= config.ram.end:
+        raise PqcoreError(
+            f"{image.name} has its signature from {begin:#x} to {end:#x}, which is not a stretch "
+            "of RAM. Put begin_signature before end_signature, in one data section."
+        )
+    return range(begin, end, 4)
+
+
+def _check_replaceable_signature(path: Path | None) -> None:
+    if path and path.is_file():
+        with path.open("rb") as file:
+            if not re.fullmatch(rb"[0-9a-f]{8}\r?\n", file.readline(16)):
+                options.check_replaceable(path, b"00000000\n")

@@ -14,7 +14,7 @@ from pqcore.config import Config
 from pqcore.memory_map import FINISHER
 from pqcore.pipeline.retire import RETIRED
 from pqcore.sim.record import Retired
-from pqcore.sim.run import STACK_POINTER, Run
+from pqcore.sim.run import STACK_POINTER, HungError, Run
 from pqcore.soc.soc import Soc
 
 CLOCK_PERIOD = 20e-9  # only waveforms show it
@@ -22,23 +22,28 @@ CLOCK_PERIOD = 20e-9  # only waveforms show it
 CONTROLS = data.StructLayout(
     {
         "max_cycles": 64,
-        **dict.fromkeys(("entry", "tohost", "stack_limit", "seed"), 32),
+        **dict.fromkeys(("entry", "tohost", "stack_limit", "seed", "patience"), 32),
         **dict.fromkeys(("received_data", "wait_states"), 8),
         **dict.fromkeys(("received", "ended", "trace", "random_waits", "random_interrupts"), 1),
     }
 )
 _EVENTS = data.StructLayout(
     {
+        "cycle": 64,
         "last_pc": 32,
         "exit_code": 16,
         **dict.fromkeys(("finished", "send", "send_data", "take", "polled", "expired"), 8),
+        **dict.fromkeys(("hung", "external_edge"), 8),
     }
 )
 REPORT = data.StructLayout({"retired": RETIRED, "events": _EVENTS})
 REPORT_BYTES = REPORT.size // 8
 
 _CODES = {8: "B", 16: "H", 32: "I", 64: "Q"}
-_UNPACK = struct.Struct("<" + "".join(_CODES[f.width] for _, f in (*RETIRED, *_EVENTS))).unpack_from
+_RETIRED_FORMAT, _EVENTS_FORMAT = (
+    struct.Struct("<" + "".join(_CODES[field.width] for _, field in layout))
+    for layout in (RETIRED, _EVENTS)
+)
 
 
 class Harness(wiring.Component):
@@ -114,6 +119,12 @@ class Harness(wiring.Component):
         cycle, last_pc = Signal(64), Signal(32)
         m.d.sync += [cycle.eq(cycle + 1), last_pc.eq(Mux(retired.valid[0], retired.pc, last_pc))]
 
+        idle, was_external = Signal(32), Signal()
+        m.d.sync += [
+            idle.eq(Mux(retired.valid[0], 0, idle + 1)),
+            was_external.eq(soc.external_interrupt),
+        ]
+
         events = Signal(_EVENTS)
         watched = Cat(
             controls.trace,
@@ -125,7 +136,10 @@ class Harness(wiring.Component):
         wants_input = serial.polled & ~controls.received & ~controls.ended
         m.d.comb += [
             self.report.eq(Mux(self.attention, Cat(retired, events), 0)),  # else not worth packing
+            events.cycle.eq(cycle),
             events.last_pc.eq(last_pc),
+            events.hung.eq(controls.patience.any() & (idle == controls.patience)),
+            events.external_edge.eq(soc.external_interrupt ^ was_external),
             events.expired.eq(cycle == controls.max_cycles),
             events.exit_code.eq(soc.exit_code),
             events.finished.eq(soc.finished),
@@ -140,6 +154,8 @@ class Harness(wiring.Component):
                 | serial.take
                 | wants_input
                 | events.expired[0]
+                | events.hung[0]
+                | events.external_edge[0]
             ),
         ]
         return m
@@ -155,6 +171,7 @@ class Driver:
             entry=run.image.entry,
             tohost=run.tohost,
             stack_limit=run.stack_limit,
+            patience=run.patience,
             trace=run.observer is not None,
             **vars(run.disturbance),
         )
@@ -163,9 +180,14 @@ class Driver:
     def attend(self, report: bytes | memoryview) -> bool:
         """Whether the run is over. `controls` may have changed."""
         run, console = self._run, self._run.console
-        *fields, valid, last_pc, exit_code, finished, send, send_data, take, polled, expired = (
-            _UNPACK(report)
+        *fields, valid = _RETIRED_FORMAT.unpack_from(report)
+        cycle, last_pc, exit_code, finished, send, send_data, take, polled, expired, hung, edge = (
+            _EVENTS_FORMAT.unpack_from(report, _RETIRED_FORMAT.size)
         )
+        if edge:
+            run.external_edges.append(cycle)
+        if hung:
+            raise HungError(f"nothing retired for {run.patience:,} cycles")
         if run.exit_code is None:  # or else a younger instruction would get its byte out
             if send:
                 console.send(send_data)

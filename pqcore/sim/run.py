@@ -18,6 +18,10 @@ from pqcore.toolchain.elf import Image
 STACK_POINTER = REGISTER_NAMES.index("sp")
 
 
+class HungError(PqcoreError):
+    """No instruction retired for `Run.patience` cycles."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Disturbance:
     """What a busier system would do to the core. Only the RTL engines act on it."""
@@ -41,10 +45,13 @@ class Run:
     observer: Callable[[Retired], bool | None] | None = None  # returns True to end the run
     handles_traps: bool = False  # no trap ends the run: the observer deals with them
     disturbance: Disturbance = field(default_factory=Disturbance)
+    patience: int = 0  # if not 0, the cycles that the RTL may go without retiring anything
     vcd: Path | None = None
 
     exit_code: int | None = field(default=None, init=False)
     cycles: int = field(default=0, init=False)
+    # The cycles in which the external interrupt line rose, fell, rose again and so on.
+    external_edges: list[int] = field(default_factory=list, init=False)
 
     def __post_init__(self) -> None:
         self.image.check_fits(self.config.ram)

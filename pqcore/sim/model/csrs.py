@@ -30,7 +30,7 @@ class Csrs:
         }
         self._mcycle, self._minstret = Counter(), Counter()
         self.retired = 0
-        self.armed = False  # an interrupt could be taken
+        self.armed = 0  # the interrupts that would be taken, as bits of mie
 
     def read(self, number: int, cycle: int) -> int:
         number = COUNTER_VIEWS.get(number, number)
@@ -49,7 +49,7 @@ class Csrs:
             self._minstret.write(number == Csr.MINSTRETH, value, self.retired, counts=False)
         elif number in self._stored:
             self._stored[number] = value & _WRITABLE_BITS[number]
-            self.armed = bool(self._stored[Csr.MSTATUS] & _MIE and self._stored[Csr.MIE])
+            self.armed = self._stored[Csr.MIE] if self._stored[Csr.MSTATUS] & _MIE else 0
 
     def enables(self, line: Interrupt) -> bool:
         return bool(self._stored[Csr.MIE] >> line & 1)

@@ -1,10 +1,14 @@
 """The model's peripherals."""
 
+from bisect import bisect_right
+
 from pqcore import memory_map
 from pqcore.isa.fields import WORD_MASK
 from pqcore.isa.privileged import Interrupt
 from pqcore.memory_map import CLINT, FINISHER, UART
 from pqcore.sim.run import Run
+
+_TIMER, _SOFTWARE, _EXTERNAL = map(int, (Interrupt.TIMER, Interrupt.SOFTWARE, Interrupt.EXTERNAL))
 
 
 class Counter:
@@ -35,14 +39,23 @@ class Devices:
         self._mtimecmp = (1 << 64) - 1
         self._msip = 0
         self._divisor_latch = 0
+        # The last store to the CLINT: its cycle, and the lines that it was too late to change.
+        self._stored_at, self._lines_then, self._timer_next = -1, 0, 0
 
     def pending(self, cycle: int) -> int:
         """mip. The timer's comparison takes a cycle."""
-        timer = self._mtime.value(cycle - 1) >= self._mtimecmp
-        return timer << Interrupt.TIMER | self._msip << Interrupt.SOFTWARE
+        external = bisect_right(self._run.external_edges, cycle) & 1
+        return self._clint_lines(cycle) | external << _EXTERNAL
+
+    def _clint_lines(self, cycle: int) -> int:
+        if cycle <= self._stored_at:
+            return self._lines_then
+        if cycle == self._stored_at + 1:
+            return self._timer_next | self._msip << _SOFTWARE
+        return (self._mtime.value(cycle - 1) >= self._mtimecmp) << _TIMER | self._msip << _SOFTWARE
 
     def cycles_to_timer(self, cycle: int) -> int:
-        return max(self._mtimecmp - self._mtime.value(cycle - 1), 0)
+        return max(self._mtimecmp - self._mtime.value(cycle - 1), self._stored_at + 2 - cycle, 0)
 
     @staticmethod
     def answer(address: int, size: int) -> bool:
@@ -62,6 +75,9 @@ class Devices:
 
     def store(self, address: int, size: int, value: int, cycle: int) -> None:
         high, register = bool(address & 4), address - CLINT.base & ~4
+        if address in CLINT:
+            then, after = self._clint_lines(cycle), self._clint_lines(cycle + 1)
+            self._stored_at, self._lines_then, self._timer_next = cycle, then, after & 1 << _TIMER
         if address in UART:
             for n in range(size):
                 self._write_uart(address - UART.base + n, value >> 8 * n & 0xFF)

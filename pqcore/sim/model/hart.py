@@ -42,8 +42,8 @@ class Hart:
         self.registers = [0] * 32
         self._memory, self._ram_base, self._ram_size = run.memory, config.ram.base, config.ram.size
         self._words = memoryview(run.memory).cast("I")
-        self._devices = Devices(run)
-        self._csrs = Csrs(self._devices, config.extension_id)
+        self.devices = Devices(run)
+        self.csrs = Csrs(self.devices, config.extension_id)
         self._clock = Clock()
         self._decoded: dict[int, _Decoded] = {}
         self._owners = {i.mnemonic: e for e in config.all_extensions for i in e.instructions}
@@ -54,16 +54,21 @@ class Hart:
 
     def step(self) -> Retired:
         """Runs the next instruction, or takes an interrupt in its place."""
-        pc, clock, registers = self.pc, self._clock, self.registers
-        if self._csrs.armed and (line := self._csrs.most_urgent(clock.decode_cycle)):
+        if self.csrs.armed and (line := self.csrs.most_urgent(self._clock.decode_cycle)):
             return self.interrupt(line)
+        return self.execute()
+
+    def execute(self, cycle: int | None = None) -> Retired:
+        """Runs the next instruction. Counters and timers see `cycle`, or else the model's own."""
+        pc, clock, registers = self.pc, self._clock, self.registers
         offset = pc - self._ram_base
         if not 0 <= offset < self._ram_size:
             return self._trap(clock.issue(()), 0, Cause.FETCH_FAULT, pc)
         word = self._words[offset >> 2]
         decoded = self._decoded.get(word) or self._decode(word)
 
-        self._cycle = clock.issue(decoded.sources)
+        predicted = clock.issue(decoded.sources)
+        self._cycle = predicted if cycle is None else cycle
         self._next_pc, self._flow = pc + 4, clock.proceed
         self._address = self._second_result = 0
         x, y, z = decoded.sources
@@ -81,7 +86,7 @@ class Hart:
             registers[second] = self._second_result
             clock.produces(second, decoded.latency)
         self._flow()
-        self._csrs.retired += 1
+        self.csrs.retired += 1
         self.pc = self._next_pc
         # fmt: off
         return Retired(self._cycle, pc, word, a, b, c, first and result,
@@ -92,7 +97,7 @@ class Hart:
         return self._trap(self._clock.issue(()), 0, INTERRUPT_BIT | line, 0)
 
     def _trap(self, cycle: int, word: int, cause: int, value: int) -> Retired:
-        pc, self.pc = self.pc, self._csrs.enter_trap(cause, self.pc, value)
+        pc, self.pc = self.pc, self.csrs.enter_trap(cause, self.pc, value)
         self._clock.redirect()
         return Retired(cycle, pc, word, 0, 0, 0, 0, 0, value, self.pc, 0, 0, int(cause), 1)
 
@@ -181,7 +186,7 @@ class Hart:
             raise _TrapError(misaligned, address)
         if 0 <= address - self._ram_base < self._ram_size:
             return address - self._ram_base
-        if not self._devices.answer(address, size):
+        if not self.devices.answer(address, size):
             raise _TrapError(fault, address)
         return None
 
@@ -189,14 +194,14 @@ class Hart:
         offset = self._locate(decoded, a, Cause.MISALIGNED_LOAD, Cause.LOAD_FAULT)
         size, extend = decoded.record.access_size, decoded.record.reference
         if offset is None:
-            return extend(self._devices.load(self._address, size, self._cycle))
+            return extend(self.devices.load(self._address, size, self._cycle))
         return extend(int.from_bytes(self._memory[offset : offset + size], "little"))
 
     def _store(self, decoded: _Decoded, a: int, b: int, _: int) -> int:
         offset = self._locate(decoded, a, Cause.MISALIGNED_STORE, Cause.STORE_FAULT)
         size = decoded.record.access_size
         if offset is None:
-            self._devices.store(self._address, size, b, self._cycle)
+            self.devices.store(self._address, size, b, self._cycle)
         else:
             self._memory[offset : offset + size] = b.to_bytes(4, "little")[:size]
         return 0
@@ -210,9 +215,9 @@ class Hart:
         writes = record.mnemonic.startswith("csrrw") or field != 0
         if number not in CSR_NAMES or (writes and number & READ_ONLY_CSRS == READ_ONLY_CSRS):
             raise _TrapError(Cause.ILLEGAL_INSTRUCTION)
-        old = self._csrs.read(number, self._cycle)
+        old = self.csrs.read(number, self._cycle)
         if writes:
-            self._csrs.write(
+            self.csrs.write(
                 number, record.reference(old, a if record.reads else field), self._cycle
             )
             self._flow = self._clock.redirect
@@ -232,13 +237,16 @@ class Hart:
         raise _TrapError(Cause.BREAKPOINT)
 
     def _mret(self, *_: object) -> int:
-        return self._jump(self._csrs.leave_trap(), predicted=False)
+        return self._jump(self.csrs.leave_trap(), predicted=False)
 
     def _wfi(self, *_: object) -> int:
         now = self._cycle - 1  # it waits in execute
-        if self._csrs.most_urgent(now) is None:
-            timed = self._csrs.enables(Interrupt.TIMER)
-            cycles = self._devices.cycles_to_timer(now) if timed else _FOREVER
+        if self.csrs.most_urgent(now) is None:
+            if self.csrs.most_urgent(now + 1):  # raised by the store just ahead
+                cycles = 1
+            else:
+                timed = self.csrs.enables(Interrupt.TIMER)
+                cycles = self.devices.cycles_to_timer(now) if timed else _FOREVER
             self._clock.sleep(cycles)
             self._cycle += cycles
         return 0
