@@ -1,0 +1,158 @@
+"""The core behind two Wishbone B4 classic masters, for use in another SoC.
+
+Every bus output comes from a register, so a slave may answer in the cycle of the strobe.
+"""
+
+from amaranth.hdl import Cat, Const, Module, Mux, Signal
+from amaranth.lib import wiring
+from amaranth.lib.data import View
+from amaranth.lib.wiring import In, Out
+
+from pqcore.config import Config
+from pqcore.errors import PqcoreError
+from pqcore.isa.fields import WORD_MASK
+from pqcore.isa.rv32i import RV32I
+from pqcore.pipeline.bus import DATA_BUS, FETCH_BUS, DataBus, FetchBus
+from pqcore.pipeline.core import Core
+from pqcore.pipeline.csr import INTERRUPT_LINES
+from pqcore.units.logic import named
+
+WISHBONE = wiring.Signature(
+    {
+        "cyc": Out(1),
+        "stb": Out(1),
+        "we": Out(1),
+        "adr": Out(32),
+        "sel": Out(4),
+        "dat_w": Out(32),
+        "dat_r": In(32),
+        "ack": In(1),
+        "err": In(1),
+    }
+)
+
+_FENCE_I = RV32I["fence.i"]
+
+
+class Wishbone(wiring.PureInterface):
+    cyc: Signal
+    stb: Signal
+    we: Signal
+    adr: Signal
+    sel: Signal
+    dat_w: Signal
+    dat_r: Signal
+    ack: Signal
+    err: Signal
+
+
+class FetchMaster(wiring.Component):
+    """Finishes each transfer even if the core has changed its mind, and keeps the last answer.
+
+    Keeping it frees the bus while the core is stalled. Otherwise an arbiter that waits for `cyc`
+    to fall would never serve the load that the core is stalled on.
+    """
+
+    core: FetchBus
+    bus: Wishbone
+    data_done: Signal  # a load or store ends
+
+    def __init__(self) -> None:
+        super().__init__({"core": In(FETCH_BUS), "bus": Out(WISHBONE), "data_done": In(1)})
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        core, bus = self.core, self.bus
+        word_address, kept_word = Signal(30), Signal(32, reset_less=True)
+        kept_error = Signal()
+        wanted = Signal()  # the core showed this address in the cycle before
+        outdated = Signal(init=1)  # the answer, kept or to come, must be read again
+        follows_fence = Signal()
+
+        ends = named(m, "ends", bus.cyc & (bus.ack | bus.err))
+        free = ends | ~bus.cyc
+        same = named(m, "same", core.address[2:] == word_address)
+        m.d.comb += [
+            bus.stb.eq(bus.cyc),
+            bus.adr.eq(Cat(Const(0, 2), word_address)),
+            bus.sel.eq(0b1111),
+            core.valid.eq(free & wanted & ~outdated),
+            # Without `ack` the data lines may be undefined, which must not reach the decoder.
+            core.word.eq(Mux(bus.cyc & bus.ack, bus.dat_r, kept_word)),
+            core.error.eq(Mux(ends, bus.err, kept_error)),
+        ]
+        m.d.sync += [wanted.eq(same), kept_word.eq(core.word), kept_error.eq(core.error)]
+
+        # The word after a fence.i may be read while an older store is still on its way. The core
+        # asks for it again, but that looks like any other stall from here.
+        with m.If(follows_fence & self.data_done):
+            m.d.sync += outdated.eq(1)
+        with m.If(ends):
+            m.d.sync += bus.cyc.eq(0)
+        with m.If(free & (~same | outdated)):
+            m.d.sync += [
+                bus.cyc.eq(1),
+                word_address.eq(core.address[2:]),
+                wanted.eq(1),
+                outdated.eq(0),
+                follows_fence.eq((core.word & _FENCE_I.mask) == _FENCE_I.match),
+            ]
+        return m
+
+
+class DataMaster(wiring.Component):
+    """Holds the core's one-cycle request until the slave answers."""
+
+    core: DataBus
+    bus: Wishbone
+
+    def __init__(self) -> None:
+        super().__init__({"core": In(DATA_BUS), "bus": Out(WISHBONE)})
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        core, bus = self.core, self.bus
+        m.d.comb += [
+            bus.stb.eq(bus.cyc),
+            core.done.eq(bus.cyc & (bus.ack | bus.err)),
+            core.error.eq(bus.err),
+            core.read_data.eq(bus.dat_r),
+        ]
+        with m.If(core.request):
+            m.d.sync += [
+                bus.cyc.eq(1),
+                bus.we.eq(core.write),
+                bus.adr.eq(Cat(Const(0, 2), core.address[2:])),
+                bus.sel.eq(core.lanes),
+                bus.dat_w.eq(core.write_data),
+            ]
+        with m.Elif(core.done):
+            m.d.sync += bus.cyc.eq(0)
+        return m
+
+
+class WishboneCore(wiring.Component):
+    ibus: Wishbone
+    dbus: Wishbone
+    irq: View
+
+    def __init__(self, config: Config, *, reset_address: int) -> None:
+        if not 0 <= reset_address <= WORD_MASK or reset_address % 4:
+            raise PqcoreError(
+                f"the core cannot start at {reset_address:#x}. "
+                "Give a reset address that is a multiple of 4, from 0 to 0xfffffffc."
+            )
+        self._config, self._reset_address = config, reset_address
+        super().__init__({"ibus": Out(WISHBONE), "dbus": Out(WISHBONE), "irq": In(INTERRUPT_LINES)})
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        m.submodules.core = core = Core(self._config, reset_address=self._reset_address)
+        m.submodules.fetch = fetch = FetchMaster()
+        m.submodules.data = data = DataMaster()
+        wiring.connect(m, core.fetch, fetch.core)
+        wiring.connect(m, core.data, data.core)
+        wiring.connect(m, wiring.flipped(self.ibus), fetch.bus)
+        wiring.connect(m, wiring.flipped(self.dbus), data.bus)
+        m.d.comb += [core.interrupts.eq(self.irq), fetch.data_done.eq(core.data.done)]
+        return m

@@ -1,0 +1,202 @@
+"""The Wishbone masters: alone against any use of the core's ports, and then with the core."""
+
+import random
+from collections import namedtuple
+from functools import cache
+
+import pytest
+from amaranth.hdl import EnableInserter, Module
+from amaranth.lib import wiring
+
+from pqcore import Config
+from pqcore.isa.rv32i import RV32I, load_constant
+from pqcore.sim.translate import translate
+from pqcore.soc.wishbone import DataMaster, FetchMaster, WishboneCore
+
+Transfer = namedtuple("Transfer", "cyc stb we adr sel dat_w")
+ANSWER = ("ack", "err", "dat_r")
+
+
+def ports(interface, names):
+    return [f"{interface}__{name}" for name in names]
+
+
+class Slave:
+    """Checks the master's side of the protocol. It reads early and writes late, the worst case."""
+
+    def __init__(self, memory, waits, seed=0):
+        self.memory, self.waits = memory, waits
+        self.rng = random.Random(seed)
+        self.current = None
+        self.finished = []
+
+    def answer(self, transfer, granted=True):
+        assert transfer.cyc == transfer.stb
+        assert self.current in (None, transfer)
+        noise = self.rng.getrandbits(32)
+        if not transfer.cyc:
+            return 0, 0, noise
+        if self.current is None:
+            assert transfer.adr % 4 == 0
+            self.current, self.left = transfer, self.rng.choice(self.waits)
+            self.word = self.memory.get(transfer.adr)
+        self.left -= granted
+        if self.left >= 0:
+            return 0, 0, noise
+        self.current = None
+        self.finished.append(transfer)
+        if self.word is None:
+            return 0, 1, noise
+        if transfer.we:
+            mask = sum(0xFF << 8 * lane for lane in range(4) if transfer.sel >> lane & 1)
+            self.memory[transfer.adr] = self.word & ~mask | transfer.dat_w & mask
+        return 1, 0, self.word
+
+
+class Stepped(wiring.Component):
+    """Moves on only with `tick`, so that a slave can look at a cycle before it answers in it."""
+
+    def __init__(self, inner):
+        self.inner = inner
+        super().__init__({"port": wiring.Out(inner.signature), "tick": wiring.In(1)})
+
+    def elaborate(self, platform):
+        m = Module()
+        m.submodules.inner = EnableInserter(self.tick)(self.inner)
+        wiring.connect(m, wiring.flipped(self.port), self.inner)
+        return m
+
+
+def simulator(component, buses, inputs=(), outputs=()):
+    """Makes functions that run one cycle, from the slaves' function and the other inputs."""
+    answers = [name for bus in buses for name in ports(bus, ANSWER)]
+    shown = [name for bus in buses for name in ports(bus, Transfer._fields)]
+    translated = translate(
+        Stepped(component),
+        ["tick", *ports("port", [*answers, *inputs])],
+        ports("port", [*shown, *outputs]),
+    )
+
+    def start():
+        cycles = translated()
+        next(cycles)
+
+        def cycle(slaves, *values):
+            early = cycles.send([0] * (1 + len(answers) + len(inputs)))[: len(shown)]
+            transfers = (Transfer(*early[at : at + 6]) for at in range(0, len(shown), 6))
+            late = cycles.send([1, *slaves(*transfers), *values])
+            assert late[: len(shown)] == early  # no path from an input to a bus output
+            return late[len(shown) :]
+
+        return cycle
+
+    return start
+
+
+WAITS = pytest.mark.parametrize("waits", [[0], [1], [0, 0, 1, 2, 7]], ids=str)
+
+
+@WAITS
+def test_fetch_answers_the_address_of_the_cycle_before(waits):
+    rng = random.Random(1)
+    memory = {address: rng.getrandbits(32) for address in (0, 4, 0xFFFF_FFFC)}
+    slave = Slave(memory, waits)
+    outputs = ports("core", ["valid", "word", "error"])
+    cycle = simulator(FetchMaster(), ["bus"], ["core__address", "data_done"], outputs)()
+    before, address, unanswered = None, 0, 0
+    for _ in range(3000):
+        valid, word, error = cycle(slave.answer, address, rng.getrandbits(1))
+        if valid:
+            assert before is not None
+            assert (None if error else word) == memory.get(before)
+        unanswered = 0 if valid or address != before else unanswered + 1
+        assert unanswered <= 2 * max(waits)
+        before, address = address, rng.choice([*memory, 8, *[address] * 6])
+    assert all((each.we, each.sel) == (0, 0b1111) for each in slave.finished)
+
+
+@WAITS
+def test_each_load_and_store_is_one_transfer(waits):
+    rng = random.Random(2)
+    slave = Slave({0: 0, 4: 0, 0xFFFF_FFFC: 0}, waits)
+    inputs = ports("core", ["request", "address", "write", "lanes", "write_data"])
+    outputs = ports("core", ["done", "read_data", "error"])
+    cycle = simulator(DataMaster(), ["bus"], inputs, outputs)()
+    asked = []
+    for _ in range(3000):
+        earlier = len(slave.finished)
+        ending = slave.left == 0 if slave.current else waits == [0]
+        request = (len(asked) == earlier or ending) and rng.random() < 0.7
+        address = rng.choice([*slave.memory, 8]) + rng.randrange(4)
+        write, lanes, value = (rng.getrandbits(width) for width in (1, 4, 32))
+        done, word, error = cycle(slave.answer, int(request), address, write, lanes, value)
+        assert done == len(slave.finished) - earlier
+        if done:
+            assert (None if error else word) == slave.word
+        if request:
+            asked.append(Transfer(1, 1, write, address & ~3, lanes, value))
+    assert len(slave.finished) > 300
+    assert slave.finished in (asked, asked[:-1])
+
+
+START, RESULT = 0x100, 0x400
+
+
+def op(mnemonic, imm=0, **registers):
+    return RV32I[mnemonic].encode(imm, **registers)
+
+
+@cache
+def core():
+    return simulator(WishboneCore(Config.preset("rv32im"), reset_address=START), ["ibus", "dbus"])
+
+
+def run(program, fetch_waits, data_waits, shared=False, seed=0):
+    """Gives x1 at the end, and the cycles that it took."""
+    words = [*program, op("sw", RESULT, rs2=1), op("jal")]
+    memory = {START + 4 * index: word for index, word in enumerate(words)} | {RESULT: 0, 0: 5}
+    fetch, data = Slave(memory, fetch_waits, seed), Slave(memory, data_waits)
+    owner = 0
+
+    def slaves(*transfers):
+        nonlocal owner
+        if not transfers[owner].cyc:  # the usual arbiter: the owner keeps the bus until cyc falls
+            owner = 1 - owner
+        return [
+            *fetch.answer(transfers[0], not shared or owner == 0),
+            *data.answer(transfers[1], not shared or owner == 1),
+        ]
+
+    cycle = core()()
+    for count in range(2000):
+        cycle(slaves)
+        if data.finished and data.finished[-1].adr == RESULT:
+            return memory[RESULT], count
+    pytest.fail("the program did not end")
+
+
+COUNTING = [op("lw", rd=2), op("sw", rs2=1), op("add", rd=1, rs1=1, rs2=2)]
+
+
+def test_an_instruction_a_cycle_without_wait_states():
+    (_, short), (_, long) = run(COUNTING, [0], [0]), run(COUNTING * 11, [0], [0])
+    assert long - short == 10 * len(COUNTING)
+
+
+@WAITS
+def test_both_ports_can_share_one_bus(waits):
+    program = [op("addi", 3, rd=1), *COUNTING * 4]
+    assert run(program, waits, waits, shared=True)[0] == 30  # 3 + 5, then 11, 19 and 30
+
+
+@pytest.mark.parametrize("data_waits", [0, 1, 3, 12])
+def test_fence_i_shows_a_store_to_the_next_instruction(data_waits):
+    """The danger is a quick fetch of the fence.i, then one that outlasts the store."""
+    program = [
+        *load_constant(2, op("addi", 7, rd=1)),
+        op("sw", START + 16, rs2=2),
+        op("fence.i"),
+        op("addi", 1, rd=1),
+    ]
+    for seed in range(30):
+        assert run(program, [0, 8], [data_waits], seed=seed)[0] == 7, seed
