@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 from pqcore.config import Config
-from pqcore.extensions import BUILT_IN
 from pqcore.isa.disassemble import disassemble, identify
 from pqcore.isa.fields import REGISTER_FIELDS, REGISTER_NAMES
 from pqcore.isa.instruction import READ_PORT
@@ -43,10 +42,10 @@ class Outcome:
 
 def knows_timing(config: Config) -> bool:
     """The model cannot know how long an outside stateful unit makes the core wait."""
-    return all(each.pipelined or each.name in BUILT_IN for each in config.added)
+    return all(each.pipelined for each in config.outside)
 
 
-def compare(engine: Engine, program: Program) -> Outcome:
+def compare(engine: Engine, program: Program, max_records: int = MAX_RECORDS) -> Outcome:
     config, image, end = engine.config, program.image(), program.end
     undisturbed = program.disturbance == Disturbance(seed=program.disturbance.seed)
     outcome = Outcome(timed=undisturbed and knows_timing(config))
@@ -77,7 +76,7 @@ def compare(engine: Engine, program: Program) -> Outcome:
         records.append(actual)
         outcome.finished = actual.pc == end
         lost = bool(actual.trap) and actual.next_pc not in config.ram  # it has no handler
-        return outcome.finished or lost or len(records) >= MAX_RECORDS
+        return outcome.finished or lost or len(records) >= max_records
 
     rtl.observer = check
     try:
