@@ -1,5 +1,6 @@
 """What a core is made of: the frozen Config, the presets, and config files."""
 
+import hashlib
 import json
 import re
 import tomllib
@@ -14,12 +15,14 @@ from typing import Any, Self
 from pqcore import timing
 from pqcore.errors import PqcoreError, unknown
 from pqcore.extensions import BUILT_IN
+from pqcore.extensions.outside import load_extensions
 from pqcore.extensions.rv32m import RV32M
 from pqcore.isa.extension import MAX_PIPELINED_LATENCY, Extension
 from pqcore.isa.instruction import READ_PORT, Instruction
 from pqcore.isa.rv32i import RV32I
 from pqcore.memory_map import KIB, MIB, RAM_BASE, SIMULATED_RAM_SIZE, Region, format_size
 from pqcore.units.butterfly import DEFAULT_LATENCY
+from pqcore.units.check import check_unit
 
 FORMAT = 1
 DEFAULT_PRESET = "pqvalue"
@@ -36,7 +39,7 @@ class Config:
     """A core: RV32IM and these extensions. Make one with `preset` or `load`."""
 
     name: str = "custom"
-    extensions: Sequence[str | Extension] = ()
+    extensions: Sequence[str | Path | Extension] = ()  # built-in names, files and records
     butterfly_latency: int = DEFAULT_LATENCY
     ram_size: int | None = None  # None: 4 MiB in simulation, and a board's own size on a board
 
@@ -53,12 +56,14 @@ class Config:
         if self.ram_size is not None:
             object.__setattr__(self, "ram_size", parse_ram_size(self.ram_size))
         for first, second in combinations(self.instructions, 2):
-            if first.overlaps(second) or first.mnemonic == second.mnemonic:
+            if first.overlaps(second) or first.c_name == second.c_name:
                 shared = "encoding" if first.overlaps(second) else "mnemonic"
                 raise PqcoreError(
                     f"{self._describe(first)} and {self._describe(second)} have the same "
                     f"{shared}. Change one of them, or leave one extension out."
                 )
+        for extension in self.outside:
+            check_unit(extension)
 
     @classmethod
     def preset(cls, name: str, /, **settings: Any) -> Self:
@@ -73,6 +78,7 @@ class Config:
         """The config in a TOML file."""
         settings = read_toml(Path(path), "config", FORMAT)
         try:
+            settings["extensions"] = _as_list(settings.get("extensions", ()), Path(path).parent)
             base = cls.preset(settings.pop("base", DEFAULT_PRESET))
             return base.with_settings(**{"name": Path(path).stem} | settings)
         except PqcoreError as error:
@@ -94,10 +100,17 @@ class Config:
     @cached_property
     def added(self) -> tuple[Extension, ...]:
         """The records of `extensions`."""
-        return tuple(
-            BUILT_IN[each].make(self.butterfly_latency) if isinstance(each, str) else each
-            for each in self.extensions
-        )
+        names = (each for each in self.extensions if isinstance(each, str))
+        return (*(BUILT_IN[name].make(self.butterfly_latency) for name in names), *self.outside)
+
+    @cached_property
+    def outside(self) -> tuple[Extension, ...]:
+        """Those that are not built in."""
+        records: list[Extension] = []
+        for each in self.extensions:
+            if not isinstance(each, str):
+                records += load_extensions(each) if isinstance(each, Path) else [each]
+        return tuple(records)
 
     @property
     def all_extensions(self) -> tuple[Extension, ...]:
@@ -130,11 +143,15 @@ class Config:
         bits = 0
         for each in self.extensions:
             bits |= BUILT_IN[each].id_bits if isinstance(each, str) else 0
+        for extension in self.outside:
+            bits |= _fingerprint(extension)
         return bits
 
     def settings(self) -> dict[str, Any]:
         """The keys of a config file that gives this config."""
-        names = [each if isinstance(each, str) else each.name for each in self.extensions]
+        names = [
+            each.name if isinstance(each, Extension) else str(each) for each in self.extensions
+        ]
         return {
             "format": FORMAT,
             "name": self.name,
@@ -151,7 +168,9 @@ class Config:
 
     def _describe(self, instruction: Instruction) -> str:
         owners = (e.name for e in self.added if any(i is instruction for i in e.instructions))
-        return f"{instruction.mnemonic} (of {next(owners, 'RV32IM')})"
+        is_outside = any(i is instruction for e in self.outside for i in e.instructions)
+        place = f", {instruction.location}" if is_outside and instruction.location else ""
+        return f"{instruction.mnemonic} (of {next(owners, 'RV32IM')}{place})"
 
 
 def read_toml(path: Path, kind: str, newest_format: int) -> dict[str, Any]:
@@ -189,20 +208,36 @@ def parse_ram_size(size: object) -> int:
     )
 
 
-def _as_list(extensions: object) -> list[str | Extension]:
+def _fingerprint(extension: Extension) -> int:
+    """Four of the ID's upper 16 bits, picked by the encodings: two extensions rarely share all."""
+    encodings = [
+        (each.mnemonic, each.match, each.reads, each.writes) for each in extension.instructions
+    ]
+    positions = dict.fromkeys(
+        byte % 16 for byte in hashlib.sha256(repr(encodings).encode()).digest()
+    )
+    return sum(1 << 16 + position for position in list(positions)[:4])
+
+
+def _as_list(extensions: object, folder: Path = Path()) -> list[str | Path | Extension]:
+    """Files are named from `folder`."""
     given = extensions if isinstance(extensions, list | tuple) else [extensions]
-    resolved: list[str | Extension] = []
+    resolved: list[str | Path | Extension] = []
     for each in given:
         if isinstance(each, Extension):
             resolved.append(each)
         elif str(each).lower() in BUILT_IN:
             resolved.append(str(each).lower())
+        elif str(each).lower().endswith(".py"):
+            resolved.append((folder / str(each)).resolve())
         else:
-            raise unknown("extension", each, BUILT_IN)
+            raise unknown("extension", str(each), [*BUILT_IN, "FILE.py"])
     return resolved
 
 
-def _without_repeats(extensions: list[str | Extension]) -> tuple[str | Extension, ...]:
+def _without_repeats(
+    extensions: list[str | Path | Extension],
+) -> tuple[str | Path | Extension, ...]:
     """Drops each extension that is listed twice, or is part of another, as pqvalue1 of pqvalue."""
     bits = {each: BUILT_IN[each].id_bits for each in extensions if isinstance(each, str)}
     contained = {a for a in bits for b in bits if a != b and bits[a] & ~bits[b] == 0}

@@ -16,21 +16,39 @@ def _bit_reverse(value: int, width: int) -> int:
     return int(f"{value:0{width}b}"[::-1], 2)
 
 
+def _least_root(q: int, n: int) -> int:
+    order = 2 * n if (q - 1) % (2 * n) == 0 else n
+    # Mod a prime, half of all numbers give a root of that order, and its odd powers are the rest.
+    candidates = (pow(base, (q - 1) // order, q) for base in range(2, 1000))
+    root = next((each for each in candidates if pow(each, order // 2, q) == q - 1), None)
+    if root is None:
+        raise PqcoreError(
+            f"there is no root of unity of order {2 * n} or {n} mod {q}. Choose a prime q for "
+            f"which {n} divides q - 1."
+        )
+    return min(pow(root, power, q) for power in range(1, order, 2))
+
+
 @dataclass(frozen=True, kw_only=True)
 class Ring:
     """Polynomials mod q and mod X^n + 1.
 
     The order of `root` sets how far the NTT splits them: with 2n, into single coefficients; with
-    n, as in ML-KEM, one layer short of that, into pairs.
+    n, as in ML-KEM, one layer short of that, into pairs. If it is not given, the least root of
+    order 2n is found, or failing that of order n.
     """
 
     q: int
     n: int
-    root: int
+    root: int = 0
 
     def __post_init__(self) -> None:
         if self.n < 4 or self.n.bit_count() != 1:
             raise PqcoreError(f"n must be a power of two, 4 or more, not {self.n}.")
+        if self.q < 3 or self.q % 2 == 0:
+            raise PqcoreError(f"q must be an odd prime, not {self.q}.")
+        if self.root == 0:
+            object.__setattr__(self, "root", _least_root(self.q, self.n))
         if self.q - 1 not in (pow(self.root, self.n, self.q), pow(self.root, self.n // 2, self.q)):
             raise PqcoreError(
                 f"{self.root} is not a root of unity of order {2 * self.n} or {self.n} "

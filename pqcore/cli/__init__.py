@@ -2,12 +2,14 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
 import click
+from amaranth.hdl import UnusedElaboratable
 
-from pqcore.cli import bench, build, compile, config, examples, run
+from pqcore.cli import bench, build, compile, config, examples, generate, run, verify
 from pqcore.cli.display import errors
 from pqcore.codegen.platform import ABORT_STATUS
 from pqcore.errors import PqcoreError
@@ -21,7 +23,9 @@ _COMMANDS = [
     compile.compile_,
     config.config_,
     examples.examples,
+    generate.generate,
     run.run,
+    verify.verify,
 ]
 
 
@@ -33,6 +37,7 @@ def pqcore() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Every failure of pqcore's own exits with 125, so that `run` can pass on all other codes."""
+    warnings.simplefilter("ignore", UnusedElaboratable)  # what a refused design leaves behind
     try:
         sys.exit(pqcore.main(arguments, prog_name="pqcore", standalone_mode=False))
     except click.ClickException as error:

@@ -1,10 +1,11 @@
 """The PQ.V.ALU.E instructions, for its two moduli or any others."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from amaranth.hdl import Module
 
-from pqcore.isa.extension import Extension
+from pqcore.errors import PqcoreError
+from pqcore.isa.extension import Extension, Source
 from pqcore.isa.modular import ModularInstruction, modular_instructions
 from pqcore.reference import MLDSA, MLKEM
 from pqcore.units.butterfly import DEFAULT_LATENCY, Butterfly
@@ -44,18 +45,21 @@ def modular_extension(
     funct7: int = 0,
     butterflies: bool = True,
     latency: int = DEFAULT_LATENCY,
+    sources: Sequence[Source] = (),
 ) -> Extension:
     """Modular add, sub and mul, and both butterflies, on one multiplier.
 
     `moduli` maps a mnemonic suffix to its modulus; they take `funct7` and the values after it.
     """
+    if not isinstance(moduli, Mapping) or not moduli:
+        raise PqcoreError('moduli must map suffixes to moduli, as in {"falcon": 12289}.')
     records = []
     for offset, (suffix, q) in enumerate(moduli.items()):
         barrett(q)  # refuses a modulus that the circuit cannot reduce by
         records += modular_instructions(
             q, suffix, opcode=opcode, funct7=funct7 + offset, butterflies=butterflies
         )
-    return Extension(name, records, unit=ModularUnit, latency=latency)
+    return Extension(name, records, unit=ModularUnit, latency=latency, sources=sources)
 
 
 def pqvalue(name: str, *, butterflies: bool, latency: int) -> Extension:

@@ -1,24 +1,34 @@
 """A group of instructions and the unit that runs them."""
 
+import inspect
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
-from pqcore.errors import PqcoreError
+from pqcore.errors import PqcoreError, user_location
 from pqcore.isa.instruction import Instruction
 
 MAX_PIPELINED_LATENCY = 8
 HANDSHAKE_LATENCY = 2  # a stateful unit that answers in the cycle after its command
 
 
-@dataclass(frozen=True)
+Source = str | PathLike[str] | Callable[[Any], str]
+
+
+@dataclass(frozen=True, eq=False)
 class Extension:
     """`unit` is a subclass of `PureUnit` or `StatefulUnit`; its ports follow from the records.
 
     `latency` counts the cycles from issue until a dependent instruction can issue: 1 is a
     combinational unit. `state` makes the model's copy of a stateful unit's state; if given,
     that object is the first argument of every reference function.
+
+    `sources` join the firmware library: C and assembly files, named from the folder of the file
+    that makes this record, or functions that make assembly from the Config. `replaces` maps a
+    library primitive's name to the source that takes its place.
     """
 
     name: str
@@ -27,9 +37,12 @@ class Extension:
     unit: type[Any]
     latency: int = 0  # 0 stands for the least that the kind of unit allows
     state: Callable[[], object] | None = None
+    sources: Sequence[Source] = ()
+    replaces: Mapping[str, Source] = field(default_factory=dict)
+    location: str = field(default_factory=user_location, init=False, repr=False)
 
     def __post_init__(self) -> None:
-        if problem := self._problem():
+        if problem := self._problem() or self._unit_problem() or self._reference_problem():
             raise PqcoreError(f"extension {self.name!r}: {problem}.")
         object.__setattr__(self, "instructions", tuple(self.instructions))
         if self.latency == 0:
@@ -43,6 +56,11 @@ class Extension:
             return "instructions must be a list of one or more Instruction records"
         if any(i.funct3 is None or (i.funct7, i.funct2) == (None, None) for i in records):
             return "each instruction needs funct3, and funct7 or funct2"
+        if not isinstance(self.sources, list | tuple) or not isinstance(self.replaces, Mapping):
+            return "sources must be a list of files, and replaces a dict from names to files"
+        return None
+
+    def _unit_problem(self) -> str | None:
         if not isinstance(self.unit, type) or not hasattr(self.unit, "pipelined"):
             return "unit must be a subclass of PureUnit or StatefulUnit (the class, not an object)"
         if not isinstance(self.latency, int) or self.latency < 0:
@@ -54,6 +72,24 @@ class Extension:
         if not self.pipelined and 0 < self.latency < HANDSHAKE_LATENCY:
             return f"a StatefulUnit's latency is at least {HANDSHAKE_LATENCY}"
         return None
+
+    def _reference_problem(self) -> str | None:
+        for record in self.instructions:
+            if record.legal and self.pipelined:
+                return f"{record.mnemonic} has `legal`, but only a StatefulUnit can refuse operands"
+            names = ["the state"] * bool(self.state) + list(record.reads)
+            for function in filter(None, (record.reference, record.legal)):
+                try:
+                    inspect.signature(function).bind(*names)
+                except TypeError:
+                    return f"{record.mnemonic}'s functions must take ({', '.join(names)})"
+                except ValueError:
+                    pass  # a built-in function with no signature
+        return None
+
+    @property
+    def folder(self) -> Path:
+        return Path(self.location.rpartition(":")[0]).parent
 
     @property
     def pipelined(self) -> bool:

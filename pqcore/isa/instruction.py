@@ -12,6 +12,21 @@ MAX_SOURCES = 3
 MAX_RESULTS = 2
 READ_PORT = {"rs1": 0, "rs2": 1, "rd": 2, "rs3": 2}
 
+_PSEUDO_INSTRUCTIONS = {
+    "call",
+    "j",
+    "jr",
+    "la",
+    "li",
+    "lla",
+    "mv",
+    "neg",
+    "nop",
+    "not",
+    "ret",
+    "tail",
+}
+
 Results = int | Sequence[int] | None
 
 
@@ -49,6 +64,8 @@ class Instruction:
         # The mnemonic becomes a C function and an assembler macro.
         if not re.fullmatch(r"[a-z][a-z0-9_.]*", str(self.mnemonic)):
             return "a mnemonic is a lower-case letter, then letters, digits, '_' and '.'"
+        if self.mnemonic in _PSEUDO_INSTRUCTIONS:
+            return "assemblers already use that mnemonic; choose another"
         for role, most in (("reads", MAX_SOURCES), ("writes", MAX_RESULTS)):
             fields = getattr(self, role)
             if len(fields) > most or len(set(fields) & set(REGISTER_FIELDS)) != len(fields):
@@ -82,6 +99,10 @@ class Instruction:
     def match(self) -> int:
         """The value of those bits."""
         return sum(SELECTORS[name].insert(value) for name, value in self._selectors.items())
+
+    @property
+    def c_name(self) -> str:
+        return self.mnemonic.replace(".", "_")
 
     @property
     def operands(self) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ from typing import Any
 
 from amaranth.lib import wiring
 
-from pqcore.sim.netlist import netlist_of, nir
+from pqcore.units.netlist import netlist_of, nir
 
 Cycles = Generator[tuple[int, ...], tuple[int, ...], None]
 
@@ -150,7 +150,7 @@ class _Translator:
 
     def _value(self, nets: Sequence[Any]) -> _Term:
         parts: list[tuple[int, _Term]] = []
-        for at, first, length, repeats in _runs(nets):
+        for at, first, length, repeats in runs(nets):
             if first.is_const:
                 parts.append((at, first.const * ((1 << length) - 1)))
             elif repeats:
@@ -268,7 +268,7 @@ class _Translator:
         return self._node(template.format(**places, ones=(1 << len(inputs[0])) - 1), *operands)
 
 
-def _runs(nets: Sequence[Any]) -> Iterator[tuple[int, Any, int, bool]]:
+def runs(nets: Sequence[Any]) -> Iterator[tuple[int, Any, int, bool]]:
     """Position, first net and length of each run of adjacent bits, or of one bit repeated."""
     at = 0
     while at < len(nets):

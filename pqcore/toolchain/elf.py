@@ -9,6 +9,7 @@ from pathlib import Path
 from elftools.common.exceptions import DWARFError, ELFError
 from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
+from elftools.elf.enums import ENUM_ST_INFO_BIND
 from elftools.elf.sections import SymbolTableSection
 
 from pqcore.errors import PqcoreError
@@ -16,6 +17,7 @@ from pqcore.memory_map import MIB, Region, format_size
 
 MAX_FILE_SIZE = 256 * MIB
 ELF_MAGIC = b"\x7fELF"
+_ST_INFO_OFFSET = 12  # in an Elf32_Sym
 
 
 @dataclass(frozen=True)
@@ -141,3 +143,16 @@ def _parse(name: str, file: bytes) -> Image:
     return Image(
         name, elf["e_entry"], tuple(segments), extent, symbols, tuple(sorted(functions)), file
     )
+
+
+def weaken(path: Path) -> None:
+    """Makes an object's definitions weak, so that a program's own of the same name win."""
+    file = bytearray(path.read_bytes())
+    for table in ELFFile(BytesIO(file)).iter_sections():
+        for index, symbol in enumerate(
+            table.iter_symbols() if isinstance(table, SymbolTableSection) else ()
+        ):
+            if symbol["st_info"]["bind"] == "STB_GLOBAL" and isinstance(symbol["st_shndx"], int):
+                info = table["sh_offset"] + index * table["sh_entsize"] + _ST_INFO_OFFSET
+                file[info] = ENUM_ST_INFO_BIND["STB_WEAK"] << 4 | file[info] & 0xF
+    path.write_bytes(file)

@@ -12,13 +12,13 @@ from tempfile import TemporaryDirectory
 
 from pqcore import resources
 from pqcore.codegen import intrinsics, platform
-from pqcore.codegen.library import generated_sources
+from pqcore.codegen.library import extension_sources, generated_sources
 from pqcore.config import PRESETS, Config
 from pqcore.errors import PqcoreError
 from pqcore.memory_map import Region
 from pqcore.toolchain.cache import cached, file_contents
 from pqcore.toolchain.compiler import Compiler
-from pqcore.toolchain.elf import ELF_MAGIC, Image, read_elf
+from pqcore.toolchain.elf import ELF_MAGIC, Image, read_elf, weaken
 from pqcore.toolchain.progress import log
 
 Files = str | PathLike[str] | Sequence[str | PathLike[str]]
@@ -65,7 +65,7 @@ def build_program(
         objects = sorted(library.glob("*.o"))
         jobs = [(path, options) for path in paths]
         if callee:
-            objects.remove(library / "start.o")
+            objects.remove(library / "start.S.o")
             defines = [f"-DPQ_CALLEE={callee}"]
             jobs += [(_RUNTIME / "start.S", defines), (_RUNTIME / "call.S", defines)]
         own = [scratch / f"{index}-{path.stem[:40]}.o" for index, (path, _) in enumerate(jobs)]
@@ -102,14 +102,17 @@ def _library(config: Config, compiler: Compiler) -> Path:
         sources = [
             *_RUNTIME.glob("*.c"),
             _RUNTIME / "start.S",
-            *(folder / name for name in generated),
+            *(folder / name for name in generated if name.endswith((".c", ".S"))),
         ]
         with TemporaryDirectory(prefix="pqcore-") as scratch:
-            objects = [folder / f"{source.stem}.o" for source in sources]
+            objects = [folder / f"{source.name}.o" for source in sources]
             _compile_all(compiler, folder, [(s, ()) for s in sources], objects, Path(scratch))
+        for path in objects:
+            weaken(path)
 
     # The kernels follow from our own code, the instructions and their latencies.
     key = [*_own_sources(), *headers.values(), str(config.latencies), repr(compiler)]
+    key += [str(extension_sources(config)), str([list(each.replaces) for each in config.added])]
     return cached("library", key, build)
 
 
@@ -175,7 +178,7 @@ def _hint(messages: str, config: Config, callee: str | None) -> str:
     own = {record.mnemonic for record in config.instructions}
     for preset in PRESETS:
         for record in Config.preset(preset).instructions:
-            names = (record.mnemonic, intrinsics.c_name(record))
+            names = (record.mnemonic, record.c_name)
             if record.mnemonic not in own and any(
                 re.search(rf"\b{re.escape(n)}\b", messages) for n in names
             ):

@@ -13,15 +13,13 @@ CONFIG = Config.preset("pqvalue")
 
 def test_runtime_and_benchmark(cc):
     sources = [*resources.FIRMWARE.glob("runtime/*.c"), resources.FIRMWARE / "apps/ntt_bench.c"]
-    # Two of the runtime's functions are not weak, and the library has them already.
-    renames = ["-Dpq_prepare=prepare", "-Dpq_report_trap=report_trap"]
-    image = build_program(
-        sources, CONFIG, find_compiler(cc), options=STRICT + renames + ntt.defines()
-    )
+    image = build_program(sources, CONFIG, find_compiler(cc), options=STRICT + ntt.defines())
     assert "main" in image.symbols
 
 
-@pytest.mark.parametrize("name", ["hello.c", "multiply.c"])
+@pytest.mark.parametrize("name", sorted(path.name for path in resources.EXAMPLES.glob("*.c")))
 def test_examples(cc, name):
-    image = build_program(resources.EXAMPLES / name, CONFIG, find_compiler(cc), options=STRICT)
+    source = resources.EXAMPLES / name
+    config = CONFIG.with_settings(extensions=list(resources.EXAMPLES.glob(f"{source.stem}.py")))
+    image = build_program(source, config, find_compiler(cc), options=STRICT)
     assert "main" in image.symbols
