@@ -20,7 +20,7 @@ from pqcore.extensions.rv32m import RV32M
 from pqcore.isa.extension import MAX_PIPELINED_LATENCY, Extension
 from pqcore.isa.instruction import READ_PORT, Instruction
 from pqcore.isa.rv32i import RV32I
-from pqcore.memory_map import KIB, MIB, RAM_BASE, SIMULATED_RAM_SIZE, Region, format_size
+from pqcore.memory_map import BANK_SIZE, KIB, MIB, RAM_BASE, SIMULATED_RAM_SIZE, Region, format_size
 from pqcore.units.butterfly import DEFAULT_LATENCY
 from pqcore.units.check import check_unit
 
@@ -30,6 +30,11 @@ PRESETS: dict[str, dict[str, Any]] = {
     "rv32im": {},
     "pqvalue1": {"extensions": ("pqvalue1",)},
     "pqvalue": {"extensions": ("pqvalue",)},
+}
+TRIMS = {
+    "counters": "the counters cannot be written, and their upper halves read zero",
+    "mtval": "mtval reads zero",
+    "timer": "there is no CLINT, so no timer or software interrupt",
 }
 RAM_SIZES = (4 * KIB, 64 * MIB)  # the least and the most
 
@@ -42,6 +47,8 @@ class Config:
     extensions: Sequence[str | Path | Extension] = ()  # built-in names, files and records
     butterfly_latency: int = DEFAULT_LATENCY
     ram_size: int | None = None  # None: 4 MiB in simulation, and a board's own size on a board
+    single_port_ram: bool = False  # the UP5K's: a bank for code and a bank for data
+    trim: Sequence[str] = ()  # what is left out to save area: keys of TRIMS
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not self.name.strip() or not self.name.isprintable():
@@ -55,6 +62,19 @@ class Config:
         object.__setattr__(self, "extensions", _without_repeats(_as_list(self.extensions)))
         if self.ram_size is not None:
             object.__setattr__(self, "ram_size", parse_ram_size(self.ram_size))
+        if type(self.single_port_ram) is not bool:
+            raise PqcoreError(
+                f"single_port_ram must be true or false, not {self.single_port_ram!r}."
+            )
+        if self.single_port_ram and self.ram.size != 2 * BANK_SIZE:
+            raise PqcoreError(
+                f"single-port RAM is {format_size(2 * BANK_SIZE)}. Leave ram_size out."
+            )
+        trims = self.trim if isinstance(self.trim, list | tuple) else [self.trim]
+        for name in trims:
+            if str(name).lower() not in TRIMS:
+                raise unknown("trim", name, TRIMS)
+        object.__setattr__(self, "trim", tuple(sorted({name.lower() for name in trims})))
         for first, second in combinations(self.instructions, 2):
             if first.overlaps(second) or first.c_name == second.c_name:
                 shared = "encoding" if first.overlaps(second) else "mnemonic"
@@ -135,7 +155,13 @@ class Config:
 
     @property
     def ram(self) -> Region:
-        return Region(RAM_BASE, self.ram_size or SIMULATED_RAM_SIZE)
+        default = 2 * BANK_SIZE if self.single_port_ram else SIMULATED_RAM_SIZE
+        return Region(RAM_BASE, self.ram_size or default)
+
+    @property
+    def code(self) -> Region:
+        """The part of RAM that instructions can be fetched from."""
+        return Region(RAM_BASE, BANK_SIZE) if self.single_port_ram else self.ram
 
     @property
     def extension_id(self) -> int:
@@ -159,6 +185,8 @@ class Config:
             "extensions": names,
             "butterfly_latency": self.butterfly_latency,
             **({"ram_size": format_size(self.ram_size)} if self.ram_size else {}),
+            **({"single_port_ram": True} if self.single_port_ram else {}),
+            **({"trim": list(self.trim)} if self.trim else {}),
         }
 
     def to_toml(self) -> str:
@@ -190,7 +218,7 @@ def read_toml(path: Path, kind: str, newest_format: int) -> dict[str, Any]:
     if type(version) is not int or not 1 <= version <= newest_format:
         raise PqcoreError(
             f"{path} says format = {version!r}, but this pqcore reads {kind} files up to format "
-            f"{newest_format}. Correct the file, or upgrade pqcore."
+            f"{newest_format}. Give a number with no quotes, or upgrade pqcore."
         )
     return settings
 

@@ -22,8 +22,12 @@ class Region:
 RAM_BASE = 0x8000_0000
 SIMULATED_RAM_SIZE = 4 * MIB
 BANK_SIZE = 64 * KIB  # of each of the UP5K's two single-port banks
+BANK_BIT = BANK_SIZE.bit_length() - 1
+
+BOOT_ROM = Region(0x1000, 2 * KIB)  # on boards; it can be fetched from, but not read
 
 FINISHER = Region(0x0010_0000, 4)
+BOARD_CONTROL = Region(FINISHER.end, 4)  # on boards, and for the boot ROM alone
 FINISHER_PASS = 0x5555
 FINISHER_FAIL = 0x3333  # with the exit status in the upper half of the word
 

@@ -1,23 +1,36 @@
 /* Machine.call's entry point: it runs PQ_CALLEE where a program would run main.
  *
  * The simulator leaves a block at the top of the stack: eight stack arguments, eight register
- * arguments, then room for the result and its cycles. It puts the block's address in
- * pq_call_block, and sp starts there. */
+ * arguments, then room for the outcome. It puts the block's address in pq_call_block, and sp
+ * starts there. */
+#define SAVED 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11
+
     .section .text.pq_call, "ax"
     .globl pq_call
     .type pq_call, @function
 pq_call:
+    .irp n, SAVED
+    addi s\n, sp, 1000 + \n
+    .endr
     .irp n, 0, 1, 2, 3, 4, 5, 6, 7
     lw a\n, 32 + 4 * \n(sp)
     .endr
-    rdcycle s0
+    rdcycle tp
     call PQ_CALLEE
     rdcycle t0
-    sub t0, t0, s0
+
+    mv t1, sp
+    lw sp, pq_call_block
+    sub t0, t0, tp
     sw a0, 64(sp)
     sw t0, 68(sp)
-    li a0, 1
-    sw a0, 72(sp) /* it returned, and did not call exit */
+    sw t1, 72(sp)
+    /* Each is zero if the function kept that register. */
+    .irp n, SAVED
+    addi t0, sp, 1000 + \n
+    xor t0, t0, s\n
+    sw t0, 76 + 4 * \n(sp)
+    .endr
     li a0, 0
     tail exit
     .size pq_call, . - pq_call

@@ -18,11 +18,19 @@ _start:
     la t0, pq_unhandled_trap
     csrw mtvec, t0
 
-    /* The linker script pads both sections to 16 bytes. */
-    la a0, __data_start
+    /* A reset does not reload RAM. So the first start saves .data, and later ones restore it.
+     * The linker script pads these sections to 16 bytes. */
+    la a0, __data_backup
+    la a2, __data_start
     la a1, __data_end
-    la a2, __data_image
-    beq a0, a1, 2f
+    sub a1, a1, a2
+    la a3, data_is_saved
+    lw t0, 0(a3)
+    beqz t0, 1f
+    mv a2, a0
+    la a0, __data_start
+1:  beqz a1, 2f
+    add a1, a1, a0
 1:  lw t0, 0(a2)
     lw t1, 4(a2)
     addi a2, a2, 8
@@ -30,6 +38,7 @@ _start:
     sw t1, 4(a0)
     addi a0, a0, 8
     bne a0, a1, 1b
+    sw a3, 0(a3)
 
 2:  la a0, __bss_start
     la a1, __bss_end
@@ -66,4 +75,9 @@ pq_unhandled_trap:
     .section .rodata.no_arguments, "a"
     .balign 4
 no_arguments:
+    .word 0
+
+    .section .pq_kept, "aw"
+    .balign 4
+data_is_saved:
     .word 0

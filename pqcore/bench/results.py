@@ -10,7 +10,7 @@ from rich.text import Text
 
 from pqcore.bench import ntt
 from pqcore.bench.published import published_for
-from pqcore.config import Config
+from pqcore.config import PRESETS, Config
 from pqcore.sim.console import Console
 from pqcore.sim.engines import ENGINES, run_image
 from pqcore.toolchain.compiler import Compiler
@@ -83,7 +83,17 @@ class Results:
         return table
 
     def notes(self) -> list[str]:
-        lines = [f"Measured: {self.source}, {self.engine} engine, {self.compiler}."]
+        engine = "" if self.engine == "model" else f" ({self.engine} engine)"
+        lines = [f"Measured: {self.source}{engine}; firmware by {self.compiler}."]
+        for config in self.configs:
+            preset = Config.preset(config.name if config.name in PRESETS else "rv32im").settings()
+            changes = {
+                k: v for k, v in config.settings().items() if k != "name" and preset.get(k) != v
+            }
+            if changes:
+                lines.append(
+                    f"{config.name} has {', '.join(f'{k} = {v}' for k, v in changes.items())}."
+                )
         found = {config.name: each for config in self.configs if (each := published_for(config))}
         if found:
             systems = "; ".join(f"{name} is {each.system}" for name, each in found.items())

@@ -55,14 +55,12 @@ def build(
     folder = out or Path("build", board.name)
     errors.print(f"Building {config.name} for the {board.description}")
     with progress():
-        try:
-            image = (
-                build_program(firmware, config, compiler)
-                if firmware
-                else ntt.firmware(config, compiler)
-            )
-        finally:
-            output.clear(folder, keep=firmware)
+        output.set_aside(folder)
+        image = (
+            build_program(firmware, config, compiler)
+            if firmware
+            else ntt.firmware(config, compiler)
+        )
         image.check_fits(config.ram, owner="the board's")
         check_extensions(image, config)
         log.info("Generating the hardware")

@@ -9,8 +9,8 @@ from pqcore.cli.display import errors, progress
 from pqcore.config import Config
 from pqcore.errors import PqcoreError
 from pqcore.toolchain.compiler import find_compiler
-from pqcore.toolchain.elf import ELF_MAGIC
 from pqcore.toolchain.firmware import as_paths, build_program, is_elf
+from pqcore.toolchain.outputs import RISCV_PROGRAM, check_output
 
 
 @click.command("compile")
@@ -26,12 +26,12 @@ def compile_(
 ) -> None:
     """Compile .c and .S files with the runtime and the library."""
     compiler = find_compiler(cc)
-    options.check_replaceable(output, ELF_MAGIC)
+    output.parent.mkdir(parents=True, exist_ok=True)
+    check_output(output, RISCV_PROGRAM)
     if linked := next(filter(is_elf, as_paths(files)), None):
         raise PqcoreError(f"{linked} is already compiled. Give .c and .S files.")
     with progress():
         image = build_program(files, config, compiler)
-    output.parent.mkdir(parents=True, exist_ok=True)
     output.write_bytes(image.file)
     errors.print(
         f"{output}: {image.extent.size:,} bytes of RAM ({config.name}, {compiler.description})"

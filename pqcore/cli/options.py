@@ -95,14 +95,3 @@ def _value(text: str) -> object:
         return tomllib.loads(f"value = {text}")["value"]
     except tomllib.TOMLDecodeError:
         return text
-
-
-def check_replaceable(path: Path | None, *openings: bytes) -> None:
-    """An output may replace only an earlier output of its kind, which starts with one of these."""
-    if path and path.is_file():
-        with path.open("rb") as file:
-            start = file.read(max(map(len, openings)))
-        if start and not start.startswith(openings):
-            raise PqcoreError(
-                f"{path} exists and is another kind of file. Choose another name, or delete it."
-            )

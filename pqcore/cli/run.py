@@ -1,7 +1,6 @@
 """pqcore run"""
 
 import os
-import re
 import sys
 from pathlib import Path
 
@@ -12,11 +11,11 @@ from pqcore.cli.display import errors, progress
 from pqcore.config import Config
 from pqcore.errors import PqcoreError
 from pqcore.sim.console import Console
-from pqcore.sim.engines import ENGINES, run_image
-from pqcore.sim.log import HEADING
+from pqcore.sim.engines import ENGINES, check_outputs, run_image
 from pqcore.toolchain.compiler import find_compiler
 from pqcore.toolchain.elf import Image
 from pqcore.toolchain.firmware import build_program, is_elf
+from pqcore.toolchain.outputs import check_output
 
 
 @click.command()
@@ -48,9 +47,8 @@ def run(
     The UART is standard input and output, and the exit status is the program's.
     """
     compiler = find_compiler(cc)
-    options.check_replaceable(vcd, b"$timescale", b"$comment")
-    options.check_replaceable(log, HEADING.encode())
-    _check_replaceable_signature(signature)
+    check_outputs(vcd=vcd, log=log)
+    check_output(signature, rb"[0-9a-f]{8}\r?\n")
     simulator = ENGINES[engine](config)
     with progress():
         image = build_program(files, config, compiler)
@@ -97,10 +95,3 @@ def _signature_addresses(image: Image, config: Config) -> range:
             "of RAM. Put begin_signature before end_signature, in one data section."
         )
     return range(begin, end, 4)
-
-
-def _check_replaceable_signature(path: Path | None) -> None:
-    if path and path.is_file():
-        with path.open("rb") as file:
-            if not re.fullmatch(rb"[0-9a-f]{8}\r?\n", file.readline(16)):
-                options.check_replaceable(path, b"00000000\n")

@@ -4,7 +4,6 @@ from pqcore import memory_map
 from pqcore.codegen.intrinsics import GENERATED
 from pqcore.config import Config
 from pqcore.isa.privileged import Cause, Csr
-from pqcore.memory_map import Region
 
 ABORT_STATUS = 125  # pqcore or the runtime ended the run, not the program
 LEAST_STACK = 1024
@@ -36,53 +35,60 @@ def platform_header(config: Config) -> str:
     )
 
 
-def linker_script(ram: Region) -> str:
+def linker_script(config: Config) -> str:
     """Code, then data, then the stack, which takes all that is left."""
+    ram = config.ram
+    # In banked RAM, data that shared the code's bank would stall fetch.
+    data_base = config.code.end if config.single_port_ram else ram.base
     return f"""{GENERATED}
 ENTRY(_start)
 
 PHDRS {{
     code PT_LOAD FLAGS(5);
-    variables PT_LOAD FLAGS(6);
-    constants PT_LOAD FLAGS(4);
-    zeroed PT_LOAD FLAGS(6);
+    data PT_LOAD FLAGS(6);
 }}
 
 SECTIONS {{
     . = {ram.base:#x};
     .text : {{
-        KEEP(*(.text.pq_start))
+        *(.text.init .text.pq_start)
         *(.text .text.*)
         . = ALIGN(16);
     }} :code
 
-    /* A reset does not reload RAM, so startup copies .data afresh from an image after the code. */
-    __data_image = .;
-    .data __data_image + SIZEOF(.data) : AT(__data_image) ALIGN(16) {{
-        __data_start = .;
-        *(.data .data.*)
-        __global_pointer$ = . + 0x800;
-        *(.sdata .sdata.* .tohost .got .got.*)
-        . = ALIGN(16);
-        __data_end = .;
-    }} :variables
-
-    .rodata : AT(ADDR(.rodata)) {{
+    .rodata MAX(., {data_base:#x}) : {{
         *(.srodata .srodata.* .rodata .rodata.*)
+    }} :data
+
+    .data : {{
         . = ALIGN(4);
         __constructors_start = .;
         KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*) .init_array))
         __constructors_end = .;
-    }} :constants
+        *(.pq_kept)
+        . = ALIGN(16);
+        __data_start = .;
+        *(.data .data.*)
+        __global_pointer$ = . + 0x800;
+        *(.sdata .sdata.* .tohost .got .got.*)
+    }} :data
 
-    .bss (NOLOAD) : ALIGN(16) {{
+    /* The linker puts a program's own writable sections here, so they are restored too. */
+
+    .bss : ALIGN(16) {{
+        __data_end = .;
         __bss_start = .;
         *(.sbss .sbss.* .bss .bss.* COMMON)
         . = ALIGN(16);
         __bss_end = .;
-    }} :zeroed
+        *(.noinit .noinit.*)
+        . = ALIGN(16);
+        __data_backup = .;
+        . += __data_end - __data_start;
+        . += 16; /* tells our stack from one of the program's own that ends here */
+        __stack_limit = .;
+    }} :data
 
-    __stack_limit = . + 16; /* the gap tells this stack from one that ends .bss */
     __stack_top = {ram.end:#x};
 
     /DISCARD/ : {{ *(.eh_frame .eh_frame_hdr .note .note.* .comment) }}

@@ -22,6 +22,7 @@ class Board:
     clock_mhz: float
     ram_size: int
     single_port_ram: bool = False
+    trim: tuple[str, ...] = ()
     seed: int = 1
     reset_button: str | None = None
     pull_up: tuple[str, ...] = ()
@@ -41,7 +42,11 @@ class Board:
 
     def fit(self, config: Config) -> Config:
         """`config` as this board runs it."""
-        return config.with_settings(ram_size=config.ram_size or self.ram_size)
+        return config.with_settings(
+            ram_size=config.ram_size or self.ram_size,
+            single_port_ram=self.single_port_ram,
+            trim=[*config.trim, *self.trim],
+        )
 
 
 def board_names() -> list[str]:

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,24 +12,24 @@ from pqcore.toolchain.versions import tool_versions
 
 FORMAT = 1
 REPORT = "report.json"
-_PRODUCTS = ("pqcore.bit", "pqcore.bin", "pqcore.elf", "pqcore-yosys.log", "pqcore-nextpnr.log")
+_BITSTREAMS = ("pqcore.bit", "pqcore.bin")
 
 
-def clear(folder: Path, *, keep: Sequence[Path] = ()) -> None:
-    """Removes an earlier build, which after a failure could pass for the new one."""
-    folder.mkdir(parents=True, exist_ok=True)
+def set_aside(folder: Path) -> None:
+    """Renames an earlier build's files, which after a failure could pass for the new one's."""
     report = folder / REPORT
     if report.exists() and b'"fmax_mhz"' not in report.read_bytes():
         raise PqcoreError(f"{report} is not from pqcore. Move it, or choose another --out.")
-    for name in (*_PRODUCTS, REPORT):
-        if (folder / name).resolve() not in [path.resolve() for path in keep]:
-            (folder / name).unlink(missing_ok=True)
+    for path in (folder / name for name in (*_BITSTREAMS, REPORT)):
+        if path.exists():
+            path.replace(f"{path}.old")
 
 
 def build(
     design: Design, firmware: Image, folder: Path, *, seed: int, compiler: str | None
 ) -> dict[str, Any]:
     """Fills `folder`, and returns the report. Raises PqcoreError if timing is missed."""
+    folder.mkdir(parents=True, exist_ok=True)
     routed = design.route(seed)
     timing, family = routed.timing, design.family
     met = timing.fmax_mhz >= design.clock_mhz
@@ -63,4 +62,6 @@ def build(
             f"{design.clock_mhz:g} MHz. The critical path is {' -> '.join(timing.critical_path)} "
             f"(in full in {folder / 'pqcore-nextpnr.log'}). Lower --freq, or try another --seed."
         )
+    for name in (*_BITSTREAMS, REPORT):
+        (folder / f"{name}.old").unlink(missing_ok=True)
     return report

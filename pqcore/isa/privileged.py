@@ -1,5 +1,6 @@
 """Machine mode's registers and trap causes."""
 
+from collections.abc import Collection
 from enum import IntEnum
 
 
@@ -51,6 +52,15 @@ MISA = 1 << 30 | sum(1 << (ord(letter) - ord("A")) for letter in "IM")
 MSTATUS_MIE_BIT = 3
 MSTATUS_MPIE_BIT = 7
 MSTATUS_MPP = 3 << 11  # fixed: there is only machine mode
+
+
+def trimmed_csrs(trim: Collection[str]) -> tuple[set[Csr], set[Csr]]:
+    """With these keys of a config's `trim`: the CSRs that read zero, and all that ignore writes."""
+    zero = {Csr.MTVAL} if "mtval" in trim else set()
+    if "counters" in trim:
+        zero |= {Csr.MCYCLEH, Csr.MINSTRETH}
+        return zero, zero | {Csr.MCYCLE, Csr.MINSTRET}
+    return zero, zero
 
 
 class Cause(IntEnum):

@@ -7,6 +7,7 @@ from amaranth.hdl import Cat, Module, Mux, Signal
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
+from pqcore.config import Config
 from pqcore.isa.privileged import Cause
 from pqcore.pipeline.csr import CSR_ACCESS, INTERRUPT_LINES, TRAP_CAUSE, CsrFile
 from pqcore.pipeline.fetch import JUMP
@@ -61,8 +62,8 @@ class Commit(wiring.Component):
     wake: Signal
     interrupt: data.View  # to be taken in place of the next instruction
 
-    def __init__(self, *, extension_id: int) -> None:
-        self._extension_id = extension_id
+    def __init__(self, config: Config) -> None:
+        self._config = config
         super().__init__(
             {
                 "executed": In(EXECUTED),
@@ -79,7 +80,7 @@ class Commit(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.csr = csr = CsrFile(extension_id=self._extension_id)
+        m.submodules.csr = csr = CsrFile(self._config)
 
         # Only the control bits need a reset.
         control = Signal(len(_CONTROL))

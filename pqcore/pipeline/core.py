@@ -54,7 +54,7 @@ class Core(wiring.Component):
         m.submodules.decoder = decoder = Decoder(config)
         m.submodules.execute = execute = Execute(config)
         m.submodules.units = units = Units(config)
-        m.submodules.commit = commit = Commit(extension_id=config.extension_id)
+        m.submodules.commit = commit = Commit(config)
         issue, writeback = Issue(config), Writeback(config)
         m.submodules.issue = EnableInserter(commit.advance)(issue)
         m.submodules.writeback = EnableInserter(commit.advance)(writeback)

@@ -4,6 +4,7 @@ from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
+from pqcore.config import Config
 from pqcore.isa import privileged
 from pqcore.isa.fields import CSR_IMMEDIATE, CSR_NUMBER, SELECTORS
 from pqcore.isa.privileged import COUNTER_VIEWS, CSR_NAMES, Csr, Interrupt
@@ -58,8 +59,8 @@ class CsrFile(wiring.Component):
     wake: Signal  # an enabled interrupt is pending, whatever mstatus says
     interrupt: data.View
 
-    def __init__(self, *, extension_id: int) -> None:
-        self._extension_id = extension_id
+    def __init__(self, config: Config) -> None:
+        self._config = config
         super().__init__(
             {
                 "lines": In(INTERRUPT_LINES),
@@ -102,8 +103,10 @@ class CsrFile(wiring.Component):
             Csr.MCYCLEH: mcycle[32:],
             Csr.MINSTRET: minstret[:32],
             Csr.MINSTRETH: minstret[32:],
-            Csr.PQEXTENSIONS: Const(self._extension_id),
+            Csr.PQEXTENSIONS: Const(self._config.extension_id),
         }
+        zero, read_only = privileged.trimmed_csrs(self._config.trim)
+        contents |= dict.fromkeys(zero, Const(0))  # and synthesis drops what nothing reads
         selected = {csr: self.access.select[index] for index, csr in enumerate(_STORED)}
         m.d.comb += [
             self.value.eq(one_hot_mux((selected[csr], contents[csr]) for csr in _STORED)),
@@ -113,7 +116,9 @@ class CsrFile(wiring.Component):
 
         changed = Mux(self.update == _SET, self.value | self.operand, self.value & ~self.operand)
         new = named(m, "new", Mux(self.update == _WRITE, self.operand, changed))
-        writes = {csr: self.writing & select for csr, select in selected.items()}
+        writes = {
+            csr: self.writing & select & (csr not in read_only) for csr, select in selected.items()
+        }
 
         m.d.sync += mcycle.eq(mcycle + 1)
         with m.If(self.retiring & ~writes[Csr.MINSTRET] & ~writes[Csr.MINSTRETH]):

@@ -47,16 +47,18 @@ def explain_overflow(record: Retired, image: Image, config: Config) -> str:
 
 
 def explain_trap(
-    record: Retired, image: Image, config: Config, read: Callable[[int, int], bytes]
+    record: Retired, previous_pc: int, image: Image, config: Config, word_at: Callable[[int], int]
 ) -> str:
     where = place(record.pc, image)
     if record.cause & INTERRUPT_BIT:
         line = Interrupt(record.cause & ~INTERRUPT_BIT).name.lower()
         return f"unhandled {line} interrupt {where}. Point mtvec at a handler before enabling it."
     if record.cause == Cause.FETCH_FAULT:
+        jump = disassemble(word_at(previous_pc), config.instructions, pc=previous_pc)
         return (
-            f"instruction fetch from unmapped address {record.pc:#010x}. Only RAM holds code: look "
-            "for a null or damaged function pointer or return address."
+            f"instruction fetch from unmapped address {record.pc:#010x}, reached "
+            f"{place(previous_pc, image)}: {jump}. Look for a null or damaged function pointer or "
+            "return address."
         )
     if record.cause == Cause.ILLEGAL_INSTRUCTION:
         return _explain_illegal(record, where, config)
@@ -78,7 +80,7 @@ def explain_trap(
                 f"{config.ram.base:#x} to {config.ram.end - 1:#x}."
             )
         case Cause.MISALIGNED_FETCH:
-            target = read(record.address & ~3, 4)
+            target = word_at(record.address & ~3)
             cure = _COMPRESSED if target else "Check the function pointer or return address."
             return f"jump to misaligned address {address} {what} {cure}"
         case Cause.BREAKPOINT:

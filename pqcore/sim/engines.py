@@ -1,5 +1,6 @@
 """The engines by name, and running a program on one."""
 
+import re
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
@@ -8,17 +9,25 @@ from pqcore.config import Config
 from pqcore.errors import PqcoreError
 from pqcore.sim.compiled_engine import CompiledEngine
 from pqcore.sim.console import Console
-from pqcore.sim.log import InstructionLog
+from pqcore.sim.log import HEADING, InstructionLog
 from pqcore.sim.model import ModelEngine
 from pqcore.sim.python_engine import PythonEngine
 from pqcore.sim.run import Engine, Run
 from pqcore.toolchain.elf import Image
+from pqcore.toolchain.outputs import WAVEFORMS, check_output
 
 ENGINES: dict[str, Callable[[Config], Engine]] = {
     "python": PythonEngine,
     "compiled": CompiledEngine,
     "model": ModelEngine,
 }
+
+
+def check_outputs(*, vcd: Path | None, log: Path | None = None) -> None:
+    check_output(vcd, WAVEFORMS)
+    check_output(log, re.escape(HEADING.encode()))
+    if vcd and log and vcd.resolve() == log.resolve():
+        raise PqcoreError(f"the waveforms and the log both name {vcd}. Give each its own file.")
 
 
 def run_image(
@@ -35,6 +44,7 @@ def run_image(
     limit = engine.default_max_cycles if max_cycles is None else max_cycles
     if not isinstance(limit, int) or limit < 1:
         raise PqcoreError(f"max_cycles must be a whole number, 1 or more, not {limit!r}.")
+    check_outputs(vcd=vcd, log=log)
     run = Run(config=engine.config, image=image, console=console, max_cycles=limit, vcd=vcd)
     if prepare:
         prepare(run)

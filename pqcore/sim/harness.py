@@ -11,7 +11,7 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from pqcore.config import Config
-from pqcore.memory_map import FINISHER
+from pqcore.memory_map import BANK_BIT, FINISHER
 from pqcore.pipeline.retire import RETIRED
 from pqcore.sim.record import Retired
 from pqcore.sim.run import STACK_POINTER, HungError, Run
@@ -96,9 +96,10 @@ class Harness(wiring.Component):
 
         # Data that is not valid is garbled, to catch a core that takes it too early.
         delay = Signal(8)
+        takes_port = self._config.single_port_ram & bus.request & ~bus.address[BANK_BIT]
         waits = controls.wait_states + Mux(controls.random_waits & noise[0], noise[1:3], 0)
         m.d.sync += [
-            fetch.valid.eq(~(controls.random_waits & noise[3:5].all())),
+            fetch.valid.eq(~(controls.random_waits & noise[3:5].all()) & ~takes_port),
             delay.eq(Mux(bus.request, waits + 1, delay - delay.any())),
         ]
         m.d.comb += [
@@ -204,7 +205,7 @@ class Driver:
         if not valid:
             return False
         record = Retired(*fields)
-        return run.retired(record, finishes=record.address == FINISHER.base)
+        return run.retired(record, last_pc)
 
     def _with_input(self) -> int:
         byte, ended = self._run.console.next_byte, self._run.console.ended

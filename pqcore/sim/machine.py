@@ -13,7 +13,7 @@ from pqcore.errors import PqcoreError, unknown
 from pqcore.isa.fields import WORD_MASK
 from pqcore.sim import single
 from pqcore.sim.console import Console
-from pqcore.sim.engines import ENGINES, run_image
+from pqcore.sim.engines import ENGINES, check_outputs, run_image
 from pqcore.sim.run import Engine, Run
 from pqcore.toolchain.compiler import Compiler, find_compiler
 from pqcore.toolchain.elf import Image
@@ -24,7 +24,7 @@ AnyPath = str | PathLike[str]
 # The block that firmware/runtime/call.S reads and fills.
 _REGISTER_ARGUMENTS = _STACK_ARGUMENTS = 8
 _ARGUMENTS = struct.Struct(f"<{_STACK_ARGUMENTS + _REGISTER_ARGUMENTS}I")
-_OUTCOME = struct.Struct("<III")  # value, cycles, returned
+_OUTCOME = struct.Struct("<15I")  # value, cycles, sp, and for s0 to s11 whether each changed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,6 +66,7 @@ class Machine:
 
     def execute(self, mnemonic: str, *sources: int, vcd: AnyPath | None = None) -> tuple[int, ...]:
         """Runs one instruction in the pipeline: sources in assembly order, results unsigned."""
+        check_outputs(vcd=_path(vcd))
         probe = single.Probe(self.config, mnemonic, sources)
         self._engine.run(
             Run(
@@ -132,11 +133,13 @@ class Machine:
             log=_path(log),
             prepare=prepare,
         )
-        value, cycles, returned = _OUTCOME.unpack(run.read(block + _ARGUMENTS.size, _OUTCOME.size))
-        if not returned:
-            raise PqcoreError(
-                f"{name} did not return: it called exit({run.exit_code}), or changed sp."
-            )
+        value, cycles, sp, *changed = _OUTCOME.unpack(
+            run.read(block + _ARGUMENTS.size, _OUTCOME.size)
+        )
+        if not sp:
+            raise PqcoreError(f"{name} did not return: it called exit({run.exit_code}).")
+        if spoilt := ["sp"] * (sp != block) + [f"s{n}" for n, bits in enumerate(changed) if bits]:
+            raise PqcoreError(f"{name} changed {', '.join(spoilt)}, which a function must restore.")
         for each in arguments:
             if isinstance(each, bytearray):
                 each[:] = run.read(addresses[id(each)], len(each))

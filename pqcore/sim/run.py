@@ -10,6 +10,7 @@ from pqcore.errors import PqcoreError
 from pqcore.isa.disassemble import identify
 from pqcore.isa.fields import REGISTER_FIELDS, REGISTER_NAMES
 from pqcore.isa.rv32i import RV32I, BaseInstruction, Kind
+from pqcore.memory_map import FINISHER
 from pqcore.sim import diagnose
 from pqcore.sim.console import Console
 from pqcore.sim.record import Retired
@@ -77,16 +78,20 @@ class Run:
         if self.exit_code is None:
             self.exit_code = exit_code
 
-    def retired(self, record: Retired, *, finishes: bool) -> bool:
-        """Whether the run is over. `finishes` marks an access to the finisher."""
+    def retired(self, record: Retired, previous_pc: int) -> bool:
+        """Whether the run is over. `previous_pc` is that of the instruction before."""
         self.cycles = record.cycle + 1
         if self.observer and self.observer(record):
             return True
         if record.trap:
             # With no handler to run, or one that traps at once, the core would spin for ever.
-            stuck = record.next_pc not in self.config.ram or record.next_pc == record.pc
+            stuck = record.next_pc not in self.config.code or record.next_pc == record.pc
             if (stuck or record.next_pc == self._fatal_vector) and not self.handles_traps:
-                raise PqcoreError(diagnose.explain_trap(record, self.image, self.config, self.read))
+                raise PqcoreError(
+                    diagnose.explain_trap(
+                        record, previous_pc, self.image, self.config, self.word_at
+                    )
+                )
             return False
         if record.destination0 == STACK_POINTER and self._overflows_stack(record):
             raise PqcoreError(diagnose.explain_overflow(record, self.image, self.config))
@@ -98,7 +103,7 @@ class Run:
                 )
             self.finish(value >> 1)
             return True
-        return finishes and self.exit_code is not None
+        return record.address == FINISHER.base and self.exit_code is not None
 
     def out_of_cycles(self, pc: int) -> PqcoreError:
         return PqcoreError(

@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Sequence
 
-from pqcore.config import Config
+from pqcore.config import PRESETS, Config
 from pqcore.errors import PqcoreError, unknown
 from pqcore.isa.fields import IMM_U, REGISTER_NAMES, WORD_MASK
 from pqcore.isa.rv32i import BaseInstruction, Kind, load_constant
@@ -24,7 +24,11 @@ class Probe:
 
     def __init__(self, config: Config, mnemonic: str, sources: Sequence[int]) -> None:
         records = {record.mnemonic: record for record in config.instructions}
+        mnemonic = str(mnemonic).lower()
         if mnemonic not in records:
+            for preset in PRESETS:
+                if mnemonic in Config.preset(preset).latencies:
+                    raise PqcoreError(f"{config.name} has no {mnemonic}. Use the preset {preset}.")
             raise unknown(f"{config.name} instruction", mnemonic, records)
         record = records[mnemonic]
         is_base = isinstance(record, BaseInstruction)

@@ -5,7 +5,7 @@ from amaranth.lib import wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In
 
-from pqcore.memory_map import BANK_SIZE
+from pqcore.memory_map import BANK_BIT, BANK_SIZE
 from pqcore.pipeline.bus import DATA_BUS, FETCH_BUS, DataBus, FetchBus
 from pqcore.units.logic import named
 
@@ -52,14 +52,14 @@ class SinglePortRam(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        data, bank_bit = self.data, BANK_SIZE.bit_length() - 1
-        upper = data.address[bank_bit]
+        data = self.data
+        upper = data.address[BANK_BIT]
         takes_code = named(m, "takes_code", data.request & ~upper)
         code_address = Mux(takes_code, data.address, self.fetch.address)
 
         def bank(name: str, address: Value, chosen: Value) -> Value:
             make = _bank_model if platform is None else _bank_primitives
-            return make(m, name, address[2:bank_bit], chosen & data.write, data)
+            return make(m, name, address[2:BANK_BIT], chosen & data.write, data)
 
         code = bank("code", code_address, takes_code)
         variables = bank("variables", data.address, data.request & upper)

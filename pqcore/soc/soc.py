@@ -1,15 +1,19 @@
 """The core, its peripherals and the address decoder. RAM and the serial line are outside."""
 
+import struct
+
 from amaranth.hdl import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
+from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
 from pqcore import memory_map
 from pqcore.config import Config
-from pqcore.memory_map import CLINT, FINISHER, UART, Region
+from pqcore.memory_map import BOARD_CONTROL, BOOT_ROM, CLINT, FINISHER, UART, Region
 from pqcore.pipeline.bus import DATA_BUS, FETCH_BUS, DataBus, FetchBus
 from pqcore.pipeline.core import Core
 from pqcore.pipeline.retire import RETIRED
+from pqcore.soc.peripheral import PERIPHERAL_BUS, PeripheralBus
 from pqcore.soc.timer import Timer
 from pqcore.soc.uart import BYTE_PORT, BytePort, Uart
 from pqcore.units.logic import named, one_hot_mux
@@ -22,7 +26,10 @@ def _within(address: Value, region: Region) -> Value:
 
 
 class Soc(wiring.Component):
-    """A simulator or a board brings the RAM, whose `error` signals are ignored."""
+    """A simulator or a board brings the RAM, whose `error` signals are ignored.
+
+    A board also gives `boot_rom`. The core then starts there, and has the `board` register.
+    """
 
     ram_fetch: FetchBus
     ram_data: DataBus
@@ -30,6 +37,7 @@ class Soc(wiring.Component):
     external_interrupt: Signal
     finished: Signal  # a pulse: the program has written to the finisher
     exit_code: Signal
+    board: PeripheralBus  # only with `boot_rom`
     retired: data.View  # only with `retire_port`
 
     def __init__(
@@ -37,11 +45,11 @@ class Soc(wiring.Component):
         config: Config,
         *,
         reset_address: int | Value = memory_map.RAM_BASE,
+        boot_rom: bytes | None = None,
         retire_port: bool = False,
     ) -> None:
-        self._reset_address = reset_address
-        self._config = config
-        self._retire_port = retire_port
+        self._config, self._boot_rom, self._retire_port = config, boot_rom, retire_port
+        self._reset_address = BOOT_ROM.base if boot_rom else reset_address
         super().__init__(
             {
                 "ram_fetch": Out(FETCH_BUS),
@@ -50,37 +58,72 @@ class Soc(wiring.Component):
                 "external_interrupt": In(1),
                 "finished": Out(1),
                 "exit_code": Out(16),
+                **({"board": Out(PERIPHERAL_BUS)} if boot_rom else {}),
                 **({"retired": Out(RETIRED)} if retire_port else {}),
             }
         )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        ram = self._config.ram
         m.submodules.core = core = Core(
             self._config, reset_address=self._reset_address, retire_port=self._retire_port
         )
-        m.submodules.uart = uart = Uart()
-        m.submodules.timer = timer = Timer()
-        wiring.connect(m, wiring.flipped(self.serial), uart.port)
-        m.d.comb += [
-            core.interrupts.external.eq(self.external_interrupt),
-            core.interrupts.software.eq(timer.software_interrupt),
-            core.interrupts.timer.eq(timer.timer_interrupt),
-        ]
+        m.d.comb += core.interrupts.external.eq(self.external_interrupt)
         if self._retire_port:
             m.d.comb += self.retired.eq(core.retired)
 
-        fetched = named(m, "fetched", core.fetch.address, registered=True)
+        # Each device, and the addresses that it answers.
+        address, whole_word = core.data.address, core.data.lanes.all()
+        m.submodules.uart = uart = Uart()
+        wiring.connect(m, wiring.flipped(self.serial), uart.port)
+        finisher = PeripheralBus(PERIPHERAL_BUS, path=("finisher",))
+        devices = [
+            (uart.bus, _within(address, UART)),
+            (finisher, _within(address, FINISHER) & whole_word),
+        ]
+        if "timer" not in self._config.trim:
+            m.submodules.timer = timer = Timer()
+            is_register = address[:16].matches(*memory_map.CLINT_WORDS)
+            devices.append((timer.bus, _within(address, CLINT) & is_register & whole_word))
+            m.d.comb += [
+                core.interrupts.software.eq(timer.software_interrupt),
+                core.interrupts.timer.eq(timer.timer_interrupt),
+            ]
+        if self._boot_rom:
+            devices.append((self.board, _within(address, BOARD_CONTROL) & whole_word))
+
+        command, code = finisher.write_data[:16], finisher.write_data[16:]
+        ends = command.matches(memory_map.FINISHER_PASS, memory_map.FINISHER_FAIL)
         m.d.comb += [
-            self.ram_fetch.address.eq(core.fetch.address),
-            core.fetch.valid.eq(self.ram_fetch.valid),
-            core.fetch.word.eq(self.ram_fetch.word),
-            core.fetch.error.eq(~_within(fetched, ram)),
+            self.finished.eq(finisher.selected & finisher.write & ends),
+            self.exit_code.eq(Mux(command == memory_map.FINISHER_FAIL, code, 0)),
         ]
 
-        bus = core.data
-        in_ram = named(m, "in_ram", _within(bus.address, ram))
+        self._route_fetch(m, core.fetch)
+        self._route_data(m, core.data, devices)
+        return m
+
+    def _route_fetch(self, m: Module, bus: FetchBus) -> None:
+        fetched = named(m, "fetched", bus.address, registered=True)
+        word, mapped = self.ram_fetch.word, _within(fetched, self._config.code)
+        if self._boot_rom:
+            words = [word for (word,) in struct.iter_unpack("<I", self._boot_rom)]
+            m.submodules.rom = rom = Memory(shape=32, depth=BOOT_ROM.size // 4, init=words)
+            port = rom.read_port()
+            m.d.comb += port.addr.eq(bus.address[2:])
+            # RAM is the upper half of the address space, so one bit picks the word.
+            word, mapped = Mux(fetched[-1], word, port.data), mapped | _within(fetched, BOOT_ROM)
+        m.d.comb += [
+            self.ram_fetch.address.eq(bus.address),
+            bus.valid.eq(self.ram_fetch.valid),
+            bus.word.eq(word),
+            bus.error.eq(~mapped),
+        ]
+
+    def _route_data(
+        self, m: Module, bus: DataBus, devices: list[tuple[PeripheralBus, Value]]
+    ) -> None:
+        in_ram = named(m, "in_ram", _within(bus.address, self._config.ram))
         m.d.comb += [
             self.ram_data.request.eq(bus.request & in_ram),
             self.ram_data.address.eq(bus.address),
@@ -89,46 +132,27 @@ class Soc(wiring.Component):
             self.ram_data.write_data.eq(bus.write_data),
         ]
 
-        # Peripherals see a request a cycle later, from registers, and answer at once.
-        whole_word = bus.lanes.all()
-        hits = {
-            "uart": _within(bus.address, UART),
-            "timer": _within(bus.address, CLINT)
-            & bus.address[:16].matches(*memory_map.CLINT_WORDS)
-            & whole_word,
-            "finisher": _within(bus.address, FINISHER) & whole_word,
-        }
-        selected = {name: Signal(name=f"{name}_selected") for name in hits}
-        outside_ram = Signal()
-        m.d.sync += [selected[name].eq(bus.request & hit) for name, hit in hits.items()]
-        m.d.sync += [
-            outside_ram.eq(bus.request & ~in_ram),
-            bus.error.eq(bus.request & ~in_ram & ~Cat(hits.values()).any()),
-        ]
+        # Devices see a request a cycle later, from registers, and answer at once.
         offset = named(m, "offset", bus.address[:16], registered=True)
         write = named(m, "write", bus.write, registered=True)
         lanes = named(m, "lanes", bus.lanes, registered=True)
         write_data = named(m, "write_data", bus.write_data, registered=True)
-
-        devices = {"uart": uart.bus, "timer": timer.bus}
-        for name, device in devices.items():
+        for device, hit in devices:
+            m.d.sync += device.selected.eq(bus.request & hit)
             m.d.comb += [
-                device.selected.eq(selected[name]),
                 device.offset.eq(offset),
                 device.write.eq(write),
                 device.lanes.eq(lanes),
                 device.write_data.eq(write_data),
             ]
-        answer = one_hot_mux((selected[name], device.read_data) for name, device in devices.items())
-        command, code = write_data[:16], write_data[16:]
+
+        outside_ram = Signal()
+        m.d.sync += [
+            outside_ram.eq(bus.request & ~in_ram),
+            bus.error.eq(bus.request & ~in_ram & ~Cat(hit for _, hit in devices).any()),
+        ]
+        answer = one_hot_mux((device.selected, device.read_data) for device, _ in devices)
         m.d.comb += [
             bus.done.eq(outside_ram | self.ram_data.done),
             bus.read_data.eq(Mux(outside_ram, answer, self.ram_data.read_data)),
-            self.finished.eq(
-                selected["finisher"]
-                & write
-                & command.matches(memory_map.FINISHER_PASS, memory_map.FINISHER_FAIL)
-            ),
-            self.exit_code.eq(Mux(command == memory_map.FINISHER_FAIL, code, 0)),
         ]
-        return m

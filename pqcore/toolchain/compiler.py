@@ -27,13 +27,15 @@ _GCC_PREFIXES = (
     "riscv64-linux-gnu",
 )
 
-_COMMON = ("-O2", "-g", "-ffreestanding", "-fomit-frame-pointer", "-fno-stack-protector")
+_COMMON = ("-O2", "-g", "-fomit-frame-pointer", "-fno-stack-protector")
+# Hosted, so that main returns 0 when it runs off its end, but with no library assumed.
+_COMMON += ("-fhosted", "-fno-builtin")
 _COMMON += ("-fno-pic", "-ffunction-sections", "-fdata-sections")
 # The 2.2 specification counts Zicsr and Zifencei as part of I. Naming them in -march instead
 # makes GCC link its 64-bit libgcc.
 _GCC = ("-march=rv32im", "-misa-spec=2.2", "-mabi=ilp32", "-mstrict-align")
 _ZIG = ("-target", "riscv32-freestanding", "-mcpu=generic_rv32+m+zicsr+zifencei+relax")
-_ZIG += ("-fno-sanitize=undefined",)
+_ZIG += ("-fno-sanitize=undefined", "-UNDEBUG", "-Wno-unused-command-line-argument")
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,6 @@ from pqcore.codegen import intrinsics, platform
 from pqcore.codegen.library import extension_sources, generated_sources
 from pqcore.config import PRESETS, Config
 from pqcore.errors import PqcoreError
-from pqcore.memory_map import Region
 from pqcore.toolchain.cache import cached, file_contents
 from pqcore.toolchain.compiler import Compiler
 from pqcore.toolchain.elf import ELF_MAGIC, Image, read_elf, weaken
@@ -23,6 +22,7 @@ from pqcore.toolchain.progress import log
 
 Files = str | PathLike[str] | Sequence[str | PathLike[str]]
 
+_INCLUDE = resources.FIRMWARE / "include"
 _RUNTIME = resources.FIRMWARE / "runtime"
 
 
@@ -71,11 +71,15 @@ def build_program(
         own = [scratch / f"{index}-{path.stem[:40]}.o" for index, (path, _) in enumerate(jobs)]
         try:
             _compile_all(compiler, library, jobs, own, scratch)
-            program = _link(compiler, [*own, *objects], config.ram, scratch)
+            program = _link(compiler, [*own, *objects], config, scratch)
         except PqcoreError as error:
             raise PqcoreError(f"{error}{_hint(str(error), config, callee)}") from None
         image = read_elf(program, name=str(paths[0]) if paths else str(callee))
     image.check_fits(config.ram)
+    if any(start + size > config.code.end for start, size, _ in image.functions):
+        raise PqcoreError(
+            f"{image.name} is too large: its code must fit in {config.code.size:,} bytes."
+        )
     if image.extent.end + platform.LEAST_STACK > config.ram.end:
         raise PqcoreError(f"{image.name} leaves no room for a stack. Raise ram_size.")
     return image
@@ -125,9 +129,7 @@ def _compile_all(
 ) -> None:
     def compile_one(job: tuple[Path, Sequence[str]], output: Path) -> None:
         source, options = job
-        includes = [
-            f"-I{folder}" for folder in (source.parent, library, resources.FIRMWARE / "include")
-        ]
+        includes = [f"-I{folder}" for folder in (source.parent, library, _INCLUDE)]
         arguments = [
             *options,
             *includes,
@@ -163,9 +165,9 @@ def _language(source: Path, copy: Path) -> list[str | Path]:
     raise PqcoreError(f"{source} is not a .c, .S, .s or .elf file. Headers are found by #include.")
 
 
-def _link(compiler: Compiler, objects: Sequence[Path], ram: Region, scratch: Path) -> Path:
+def _link(compiler: Compiler, objects: Sequence[Path], config: Config, scratch: Path) -> Path:
     script, program = scratch / "link.ld", scratch / "program.elf"
-    script.write_text(platform.linker_script(ram), encoding="utf-8")
+    script.write_text(platform.linker_script(config), encoding="utf-8")
     arguments = ["-T", script, "-Wl,--gc-sections", *objects, *compiler.link_options, "-o", program]
     succeeded, messages = compiler.run(arguments, scratch=scratch)
     if not succeeded:
@@ -183,6 +185,14 @@ def _hint(messages: str, config: Config, callee: str | None) -> str:
                 re.search(rf"\b{re.escape(n)}\b", messages) for n in names
             ):
                 return f"\n{config.name} has no {record.mnemonic}. Use --config {preset}."
+    if re.search(r"\.h'? ?(: No such file|file not found)|\b(malloc|calloc|free)\b", messages):
+        return f"\nThe runtime is small, with no heap. Its headers are in {_INCLUDE}."
+    if any(
+        re.search(rf"\b{re.escape(i.mnemonic)}\b", messages)
+        for e in config.added
+        for i in e.instructions
+    ):
+        return "\nIn assembly files its operands are registers. In C, call its intrinsic."
     entry = callee or "main"
     if re.search(rf"undefined (reference to|symbol:) .?{entry}\b", messages):
         return f"\nNo file defines {entry}. It must not be static, and in assembly needs .globl."

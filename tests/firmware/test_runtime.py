@@ -108,3 +108,38 @@ def test_the_runtime_refuses_a_core_without_its_extensions(write):
     stripped = replace(image, symbols={})
     code, text = run_as_on_a_board(stripped, Config.preset("pqvalue1"))
     assert (code, "needs extensions 0x00000003" in text) == (125, True)
+
+
+@pytest.mark.parametrize("alignment", [32, 256])
+@pytest.mark.parametrize("padding", [0, 4, 12])
+def test_aligned_variables_and_sections_of_ones_own(write, cc, alignment, padding):
+    text = f"""_Alignas({alignment}) volatile int x[8] = {{3, 5}}; volatile int y = 4;
+        __attribute__((section(".mine"))) volatile int z = 6; extern void _start(void);
+        int main(void) {{
+            uint32_t again; __asm__ volatile(".rept {padding}; nop; .endr; csrrwi %0, mscratch, 1" : "=r"(again));
+            printf("%d%d%d", x[1]++, y++, z++);
+            if (!again) _start(); }}"""
+    result = run_c(write, cc, text)
+    assert (result.output, result.exit_code) == ("546546", 0)
+
+
+def test_the_small_standard_headers(write, cc):
+    text = """#include <assert.h>
+        #include <inttypes.h>
+        #include <limits.h>
+        #include <stdbool.h>
+        int main(void) { srand(1); printf("%" PRIu32 " %d ", (uint32_t)abs(-INT_MAX), rand() != rand()); assert(1 > 2); }"""
+    result = run_c(write, cc, text)
+    assert result.output.startswith("2147483647 1 ")
+    assert (result.output.endswith("p.c:6: assertion failed: 1 > 2\n"), result.exit_code) == (
+        True,
+        134,
+    )
+
+
+def test_an_intrinsic_stays_between_two_reads_of_the_counter(write, cc):
+    text = """volatile uint32_t in = 5, out;
+        int main(void) { uint32_t x = in, start = pq_cycles();
+            x = pq_mod_mul_kyb(x, x); x = pq_mod_mul_kyb(x, x); x = pq_mod_mul_kyb(x, x);
+            uint32_t end = pq_cycles(); out = x; return end - start; }"""
+    assert run_c(write, cc, text, "pqvalue").exit_code >= 12

@@ -39,6 +39,7 @@ def test_a_failed_build_leaves_no_old_bitstream(write, tmp_path):
         cli("build", "--board", "ulx3s", "--out", tmp_path, "--firmware", source), "too large"
     )
     assert not old.exists()
+    assert (tmp_path / "pqcore.bit.old").read_text() == "old"
 
 
 @pytest.mark.slow

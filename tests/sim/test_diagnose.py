@@ -47,7 +47,9 @@ def test_cycle_limit(write, engine, body):
 
 def test_null_function_pointer(write):
     source = write("p.S", ".globl main\nmain: jalr ra, 0(zero)\n")
-    assert "fetch from unmapped address 0x00000000" in failure(source, "compiled")
+    (message,) = {failure(source, engine) for engine in ENGINES}
+    assert "fetch from unmapped address 0x00000000" in message
+    assert "in main (p.S:2): jalr ra, 0(zero)" in message
 
 
 @pytest.mark.parametrize(

@@ -114,3 +114,19 @@ def test_log(write, tmp_path, cc):
     assert "=0x2a0" in line
     assert "outside [0, 3329)" in line
     assert "p.c:4" in logs[0]
+
+
+def test_a_spoilt_register_is_named(write):
+    with pytest.raises(PqcoreError, match="f changed s0, s11,"):
+        machine("rv32im", "model").call(
+            write("f.S", ".globl f\nf: li s0, 1; li s11, 1; ret\n"), "f"
+        )
+
+
+def test_no_file_is_overwritten(write):
+    source, core = write("p.c", "int main(void) {}"), machine("rv32im", "python")
+    with pytest.raises(PqcoreError, match="another kind of file"):
+        core.run(source, log=source)
+    with pytest.raises(PqcoreError, match="another kind of file"):
+        core.execute("add", 1, 2, vcd=source)
+    assert source.read_text() == "int main(void) {}"

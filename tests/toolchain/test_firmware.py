@@ -93,3 +93,8 @@ def test_without_gcc_zig_is_used(monkeypatch):
 @pytest.mark.slow
 def test_gcc_is_preferred():
     assert "gcc" in find_compiler().description
+
+
+def test_a_start_of_ones_own(write, cc):
+    text = ".globl _start\n_start: li a0, 0x100000; li a1, 0x73333; sw a1, 0(a0); 1: j 1b\n"
+    assert run(write("p.S", text), cc).exit_code == 7

@@ -30,7 +30,9 @@ class BitCircuit(Circuit):
         self.given = {}
         for name, term in {"rst": 0, **given}.items():
             for bit, net in enumerate(self.named.get(name, ())):
-                self.given[net] = z3.Extract(bit, bit, z3.BitVecVal(term, 64) if isinstance(term, int) else term)
+                self.given[net] = z3.Extract(
+                    bit, bit, z3.BitVecVal(term, 64) if isinstance(term, int) else term
+                )
 
     def __getitem__(self, name):
         """Widened to 64 bits."""
@@ -43,7 +45,11 @@ class BitCircuit(Circuit):
     def bit(self, net):
         if net.is_const:
             return z3.BitVecVal(net.const, 1)
-        return self.given[net] if net in self.given else z3.Extract(net.bit, net.bit, self.cell(net.cell))
+        return (
+            self.given[net]
+            if net in self.given
+            else z3.Extract(net.bit, net.bit, self.cell(net.cell))
+        )
 
     def operate(self, name, width, a, b=None, c=None):
         if name == "m":
@@ -67,7 +73,10 @@ class IntegerCircuit(Circuit):
 
     def value(self, nets):
         # The starting signal's bits may come from several cells, so they are renumbered as one.
-        nets = [nir.Net.from_cell(1 << 20, self.start.index(n)) if n.is_cell and n in self.start else n for n in nets]
+        nets = [
+            nir.Net.from_cell(1 << 20, self.start.index(n)) if n.is_cell and n in self.start else n
+            for n in nets
+        ]
         total = 0
         for at, first, length, repeats in runs(nets):
             if first.is_const:

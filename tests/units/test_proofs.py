@@ -46,17 +46,28 @@ def quotient_is_close(moduli, latency, q):
 
 def remainder_is_right(moduli, latency, q):
     quotient, rest = z3.BitVecs("quotient rest", 64)
-    given = {f"quotient{1 + n}": quotient if each == q else z3.BitVec("other", 64) for n, each in enumerate(moduli)}
+    given = {
+        f"quotient{1 + n}": quotient if each == q else z3.BitVec("other", 64)
+        for n, each in enumerate(moduli)
+    }
     unit = Butterfly(moduli=moduli, latency=latency)
     circuit = BitCircuit(unit, modulus=moduli.index(q), quotient0=quotient * q + rest, **given)
     claim = circuit["reduced0"] == z3.If(rest < q, rest, rest - q)
-    return holds(claim, rest >= 0, rest < 2 * q, quotient >= -1, quotient < 2 ** (2 * q.bit_length()) // q + 1)
+    return holds(
+        claim,
+        rest >= 0,
+        rest < 2 * q,
+        quotient >= -1,
+        quotient < 2 ** (2 * q.bit_length()) // q + 1,
+    )
 
 
 def outputs_are_right(op, moduli, latency, q):
     a, b, z, product = z3.BitVecs("a b z product", 64)
     unit, mask = Butterfly(moduli=moduli, latency=latency), (1 << q.bit_length()) - 1
-    circuit = BitCircuit(unit, op=op.value, modulus=moduli.index(q), a=a, b=b, z=z, reduced0=product)
+    circuit = BitCircuit(
+        unit, op=op.value, modulus=moduli.index(q), a=a, b=b, z=z, reduced0=product
+    )
 
     def add(x, y):
         return z3.If(x + y >= q, x + y - q, x + y) & mask
@@ -72,7 +83,9 @@ def outputs_are_right(op, moduli, latency, q):
         Op.CT: {"operands0": b, "operands1": z, "a_out": add(a, product), "b_out": sub(a, product)},
         Op.GS: {"operands0": sub(a, b), "operands1": z, "a_out": add(a, b), "b_out": product},
     }[op]
-    return all(holds(circuit[name] == term, product >= 0, product < q) for name, term in wanted.items())
+    return all(
+        holds(circuit[name] == term, product >= 0, product < q) for name, term in wanted.items()
+    )
 
 
 @pytest.mark.parametrize(("moduli", "latency", "q"), SHIPPED)
@@ -104,12 +117,18 @@ def test_every_modulus_is_covered():
 @pytest.mark.parametrize("proof", [quotient_is_close, remainder_is_right])
 def test_a_wrong_barrett_constant_fails(monkeypatch, q, proof):
     good = modular.barrett(q)
-    wrong = replace(good, terms=good.terms[:-1]) if proof is quotient_is_close else replace(good, q=q + 2)
+    wrong = (
+        replace(good, terms=good.terms[:-1])
+        if proof is quotient_is_close
+        else replace(good, q=q + 2)
+    )
     monkeypatch.setattr(butterfly, "barrett", lambda _: wrong)
     assert not proof((q,), 5, q)
 
 
-@pytest.mark.parametrize(("op", "name"), [(Op.ADD, "subtract_if_above"), (Op.SUB, "modular_subtract")])
+@pytest.mark.parametrize(
+    ("op", "name"), [(Op.ADD, "subtract_if_above"), (Op.SUB, "modular_subtract")]
+)
 def test_a_wrong_modulus_fails(monkeypatch, op, name):
     good = getattr(modular, name)
     monkeypatch.setattr(butterfly, name, lambda *inputs: good(*inputs[:-1], (inputs[-1] + 2)[:12]))

@@ -21,11 +21,13 @@ class ModelEngine:
         self.prepare(waveforms=run.vcd is not None)
         hart = Hart(run)
         watched, tracing = {FINISHER.base, run.tohost or FINISHER.base}, run.observer is not None
+        previous_pc = 0
         while True:
             record = hart.step()
             if record.cycle >= run.max_cycles:
                 raise run.out_of_cycles(record.pc)
             low_stack = record.destination0 == STACK_POINTER and record.result0 < run.stack_limit
             if tracing or record.trap or low_stack or record.address in watched:
-                if run.retired(record, finishes=record.address == FINISHER.base):
+                if run.retired(record, previous_pc):
                     return
+            previous_pc = record.pc

@@ -16,6 +16,7 @@ class Clock:
         self._issue = 0
         self._thawed = -1  # the last time that the pipeline stood still
         self._ready = [0] * 32
+        self._unfetched: tuple[int, ...] = ()  # times at which no instruction can arrive
 
     @property
     def decode_cycle(self) -> int:
@@ -24,6 +25,8 @@ class Clock:
 
     def issue(self, sources: Sequence[int]) -> int:
         """The cycle in which an instruction that reads these registers reaches commit."""
+        while self._arrival in self._unfetched:
+            self._arrival += 1
         time, ready = self._arrival, self._ready
         for register in sources:
             if ready[register] > time:
@@ -39,6 +42,10 @@ class Clock:
         """It stays in commit for that much longer."""
         self._frozen += cycles
         self._thawed = self._issue + 1
+
+    def take_fetch_port(self) -> None:
+        """It accesses the RAM bank that fetch uses, so this cycle's fetch is lost."""
+        self._unfetched = (*self._unfetched[-1:], self._issue + _FIRST_ISSUE)
 
     def produces(self, register: int, latency: int) -> None:
         self._ready[register] = self._issue + latency

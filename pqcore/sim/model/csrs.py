@@ -1,5 +1,6 @@
 """The model's control and status registers."""
 
+from pqcore.config import Config
 from pqcore.isa import privileged
 from pqcore.isa.fields import WORD_MASK
 from pqcore.isa.privileged import COUNTER_VIEWS, Csr, Interrupt
@@ -20,20 +21,23 @@ _WRITABLE_BITS: dict[int, int] = {
 
 
 class Csrs:
-    def __init__(self, devices: Devices, extension_id: int) -> None:
+    def __init__(self, devices: Devices, config: Config) -> None:
         self._devices = devices
         self._stored = dict.fromkeys(_WRITABLE_BITS, 0)
         self._fixed: dict[int, int] = {
             Csr.MSTATUS: privileged.MSTATUS_MPP,
             Csr.MISA: privileged.MISA,
-            Csr.PQEXTENSIONS: extension_id,
+            Csr.PQEXTENSIONS: config.extension_id,
         }
+        self._zero, self._read_only = privileged.trimmed_csrs(config.trim)
         self._mcycle, self._minstret = Counter(), Counter()
         self.retired = 0
         self.armed = 0  # the interrupts that would be taken, as bits of mie
 
     def read(self, number: int, cycle: int) -> int:
         number = COUNTER_VIEWS.get(number, number)
+        if number in self._zero:
+            return 0
         if number in (Csr.MCYCLE, Csr.MCYCLEH):
             return self._mcycle.half(number == Csr.MCYCLEH, cycle)
         if number in (Csr.MINSTRET, Csr.MINSTRETH):
@@ -43,6 +47,8 @@ class Csrs:
         return self._stored.get(number, 0) | self._fixed.get(number, 0)
 
     def write(self, number: int, value: int, cycle: int) -> None:
+        if number in self._read_only:
+            return
         if number in (Csr.MCYCLE, Csr.MCYCLEH):
             self._mcycle.write(number == Csr.MCYCLEH, value, cycle)
         elif number in (Csr.MINSTRET, Csr.MINSTRETH):

@@ -57,9 +57,9 @@ class Devices:
     def cycles_to_timer(self, cycle: int) -> int:
         return max(self._mtimecmp - self._mtime.value(cycle - 1), self._stored_at + 2 - cycle, 0)
 
-    @staticmethod
-    def answer(address: int, size: int) -> bool:
-        in_word = address == FINISHER.base or address - CLINT.base in memory_map.CLINT_WORDS
+    def answer(self, address: int, size: int) -> bool:
+        timer = () if "timer" in self._run.config.trim else memory_map.CLINT_WORDS
+        in_word = address == FINISHER.base or address - CLINT.base in timer
         return address in UART or (in_word and size == 4)
 
     def load(self, address: int, size: int, cycle: int) -> int:

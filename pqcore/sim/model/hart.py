@@ -41,9 +41,11 @@ class Hart:
         self.pc = run.image.entry
         self.registers = [0] * 32
         self._memory, self._ram_base, self._ram_size = run.memory, config.ram.base, config.ram.size
+        self._code_size = config.code.size
+        self._shared_size = config.code.size if config.single_port_ram else 0
         self._words = memoryview(run.memory).cast("I")
         self.devices = Devices(run)
-        self.csrs = Csrs(self.devices, config.extension_id)
+        self.csrs = Csrs(self.devices, config)
         self._clock = Clock()
         self._decoded: dict[int, _Decoded] = {}
         self._owners = {i.mnemonic: e for e in config.all_extensions for i in e.instructions}
@@ -62,7 +64,7 @@ class Hart:
         """Runs the next instruction. Counters and timers see `cycle`, or else the model's own."""
         pc, clock, registers = self.pc, self._clock, self.registers
         offset = pc - self._ram_base
-        if not 0 <= offset < self._ram_size:
+        if not 0 <= offset < self._code_size:
             return self._trap(clock.issue(()), 0, Cause.FETCH_FAULT, pc)
         word = self._words[offset >> 2]
         decoded = self._decoded.get(word) or self._decode(word)
@@ -185,6 +187,8 @@ class Hart:
         if address % size:
             raise _TrapError(misaligned, address)
         if 0 <= address - self._ram_base < self._ram_size:
+            if address - self._ram_base < self._shared_size:
+                self._clock.take_fetch_port()
             return address - self._ram_base
         if not self.devices.answer(address, size):
             raise _TrapError(fault, address)
