@@ -74,7 +74,7 @@ class Config:
         for name in trims:
             if str(name).lower() not in TRIMS:
                 raise unknown("trim", name, TRIMS)
-        object.__setattr__(self, "trim", tuple(sorted({name.lower() for name in trims})))
+        object.__setattr__(self, "trim", tuple(sorted({str(name).lower() for name in trims})))
         for first, second in combinations(self.instructions, 2):
             if first.overlaps(second) or first.c_name == second.c_name:
                 shared = "encoding" if first.overlaps(second) else "mnemonic"

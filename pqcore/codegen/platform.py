@@ -43,22 +43,17 @@ def linker_script(config: Config) -> str:
     return f"""{GENERATED}
 ENTRY(_start)
 
-PHDRS {{
-    code PT_LOAD FLAGS(5);
-    data PT_LOAD FLAGS(6);
-}}
-
 SECTIONS {{
     . = {ram.base:#x};
     .text : {{
         *(.text.init .text.pq_start)
         *(.text .text.*)
         . = ALIGN(16);
-    }} :code
+    }}
 
     .rodata MAX(., {data_base:#x}) : {{
         *(.srodata .srodata.* .rodata .rodata.*)
-    }} :data
+    }}
 
     .data : {{
         . = ALIGN(4);
@@ -71,7 +66,7 @@ SECTIONS {{
         *(.data .data.*)
         __global_pointer$ = . + 0x800;
         *(.sdata .sdata.* .tohost .got .got.*)
-    }} :data
+    }}
 
     /* The linker puts a program's own writable sections here, so they are restored too. */
 
@@ -87,7 +82,7 @@ SECTIONS {{
         . += __data_end - __data_start;
         . += 16; /* tells our stack from one of the program's own that ends here */
         __stack_limit = .;
-    }} :data
+    }}
 
     __stack_top = {ram.end:#x};
 
