@@ -1,7 +1,7 @@
 """Board files."""
 
 import importlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +26,14 @@ class Board:
     seed: int = 1
     reset_button: str | None = None
     pull_up: tuple[str, ...] = ()
+    preset: dict[str, dict[str, Any]] = field(default_factory=dict)  # keys that a preset changes
+
+    def tuned_for(self, config: Config) -> "Board":
+        """With the clock, seed and trims of the preset that has `config`'s instructions."""
+        for name, settings in self.preset.items():
+            if Config.preset(name).extension_id == config.extension_id:
+                return replace(self, **settings)
+        return self
 
     def make_platform(self) -> Any:
         """A new Amaranth platform; each one can be built only once."""
@@ -45,7 +53,7 @@ class Board:
         return config.with_settings(
             ram_size=config.ram_size or self.ram_size,
             single_port_ram=self.single_port_ram,
-            trim=[*config.trim, *self.trim],
+            trim=[*config.trim, *self.tuned_for(config).trim],
         )
 
 

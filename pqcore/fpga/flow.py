@@ -35,6 +35,7 @@ class Design:
     """A config on a board at a clock. Making one checks all that can be checked quickly."""
 
     def __init__(self, config: Config, board: Board, *, mhz: float | None = None) -> None:
+        board = board.tuned_for(config)
         self.board, self.config = board, board.fit(config)
         platform = board.make_platform()
         self.family = family_of(platform)

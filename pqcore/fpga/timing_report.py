@@ -17,7 +17,8 @@ class TimingReport:
     @classmethod
     def read(cls, path: Path) -> Self:
         report = json.loads(path.read_text(encoding="utf-8"))
-        clock = min(report["fmax"], key=lambda name: report["fmax"][name]["achieved"])
+        clocks = (name for name in report["fmax"] if "$PACKER_" not in name)
+        clock = min(clocks, key=lambda name: report["fmax"][name]["achieved"])
         paths = (
             each["path"]
             for each in report["critical_paths"]
