@@ -3,13 +3,16 @@
 from amaranth.hdl import Cat, Module, Signal
 from amaranth.lib import wiring
 from amaranth.lib.cdc import FFSynchronizer
+from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
 from pqcore.errors import PqcoreError
 from pqcore.soc.uart import BYTE_PORT, BytePort
+from pqcore.units.logic import named
 
 BAUD = 115_200
 MAX_BAUD_ERROR = 0.02
+QUEUE_DEPTH = 256
 _FRAME_BITS = 10
 
 
@@ -28,15 +31,18 @@ class Serial(wiring.Component):
     port: BytePort
     tx: Signal
     rx: Signal
+    line_break: Signal  # rx has been low for a whole frame, and still is
 
     def __init__(self, *, clock_hz: float, baud: int = BAUD) -> None:
         self._bit_time = clocks_per_bit(clock_hz, baud)
-        super().__init__({"port": In(BYTE_PORT), "tx": Out(1, init=1), "rx": In(1, init=1)})
+        super().__init__(
+            {"port": In(BYTE_PORT), "tx": Out(1, init=1), "rx": In(1, init=1), "line_break": Out(1)}
+        )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
         self._transmit(m)
-        self._receive(m)
+        self._queue(m, *self._receive(m))
         return m
 
     def _transmit(self, m: Module) -> None:
@@ -57,20 +63,22 @@ class Serial(wiring.Component):
                 Cat(self.tx, shifter).eq(Cat(shifter, 1)),
             ]
 
-    def _receive(self, m: Module) -> None:
+    def _receive(self, m: Module) -> tuple[Signal, Signal]:
+        """A pulse for each byte, and the byte."""
         line = Signal(init=1)
         m.submodules.synchroniser = FFSynchronizer(self.rx, line, init=1)
         timer = Signal(range(self._bit_time), name="rx_timer")
         bits_left = Signal(range(_FRAME_BITS + 1), name="rx_bits_left")
         shifter = Signal(8, name="rx_shifter", reset_less=True)
-        was_high = Signal()
+        arrived = Signal()
 
-        m.d.sync += [timer.eq(timer + 1), was_high.eq(line)]
-        with m.If(self.port.take):
-            m.d.sync += self.port.received.eq(0)
+        m.d.sync += timer.eq(timer + 1)
+        with m.If(line):
+            m.d.sync += self.line_break.eq(0)
         with m.If(bits_left == 0):
             m.d.sync += timer.eq(self._bit_time - self._bit_time // 2)  # to sample mid-bit
-            with m.If(was_high & ~line):
+            # A level and not an edge, so that a BREAK that begins inside a byte is still seen.
+            with m.If(~line & ~self.line_break):
                 m.d.sync += bits_left.eq(_FRAME_BITS)
         with m.Elif(timer == self._bit_time - 1):
             m.d.sync += [
@@ -80,5 +88,23 @@ class Serial(wiring.Component):
             ]
             with m.If((bits_left == _FRAME_BITS) & line):  # a glitch, not a start bit
                 m.d.sync += bits_left.eq(0)
-            with m.If((bits_left == 1) & line):
-                m.d.sync += [self.port.received.eq(1), self.port.received_data.eq(shifter)]
+            with m.If(bits_left == 1):
+                m.d.comb += arrived.eq(line)
+                m.d.sync += self.line_break.eq(~line & (shifter == 0))
+        return arrived, shifter
+
+    def _queue(self, m: Module, arrived: Signal, byte: Signal) -> None:
+        """Keeps input while the program is busy. One byte too many empties the queue."""
+        # A byte is never used in the cycle that it is written, which spares Yosys a bypass.
+        attributes = {"no_rw_check": 1, "ram_style": "block"}
+        m.submodules.queue = queue = Memory(shape=8, depth=QUEUE_DEPTH, init=[], attrs=attributes)
+        write, read = queue.write_port(), queue.read_port(domain="comb")
+        oldest = named(m, "oldest", read.data, registered=True)
+        port = self.port
+
+        m.d.comb += [write.en.eq(arrived), write.data.eq(byte), port.received_data.eq(oldest)]
+        m.d.sync += port.received.eq((read.addr != write.addr) & ~port.take)
+        with m.If(arrived):
+            m.d.sync += write.addr.eq(write.addr + 1)
+        with m.If(port.take & port.received):
+            m.d.sync += read.addr.eq(read.addr + 1)
