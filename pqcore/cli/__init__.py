@@ -9,7 +9,7 @@ from typing import NoReturn
 import click
 from amaranth.hdl import UnusedElaboratable
 
-from pqcore.cli import bench, build, compile, config, examples, generate, run, verify
+from pqcore.cli import bench, build, compile, config, doctor, examples, generate, run, verify
 from pqcore.cli.display import errors
 from pqcore.codegen.platform import ABORT_STATUS
 from pqcore.errors import PqcoreError
@@ -22,6 +22,7 @@ _COMMANDS = [
     build.build,
     compile.compile_,
     config.config_,
+    doctor.doctor,
     examples.examples,
     generate.generate,
     run.run,

@@ -1,6 +1,8 @@
 """pqcore build"""
 
 import math
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
@@ -13,19 +15,42 @@ from pqcore.cli import options
 from pqcore.cli.display import errors, progress, show_json
 from pqcore.config import Config
 from pqcore.errors import PqcoreError
-from pqcore.fpga import output
-from pqcore.fpga.board import board_names, load_board
+from pqcore.fpga import board_file, output
+from pqcore.fpga.board import load_board
+from pqcore.fpga.boot import check_bootable
+from pqcore.fpga.capacity import LABELS
 from pqcore.fpga.flow import Design
+from pqcore.fpga.program import Programmer
+from pqcore.memory_map import format_size
 from pqcore.sim.diagnose import check_extensions
-from pqcore.toolchain.compiler import find_compiler
+from pqcore.toolchain.compiler import Compiler, find_compiler
+from pqcore.toolchain.elf import Image
 from pqcore.toolchain.firmware import build_program, is_elf
-from pqcore.toolchain.progress import log
+
+
+def _output_folder(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds --out. It sets an old bitstream aside before anything can fail, --config included."""
+
+    @wraps(command)
+    def cleared(board_name: str, out: Path | None, **others: Any) -> Any:
+        folder = out or Path("build", board_file.locate(board_name).stem)
+        output.set_aside(folder)
+        return command(board_name=board_name, folder=folder, **others)
+
+    option = click.option("--out", type=options.PATH, metavar="DIR", help="Default: build/BOARD.")
+    return option(cleared)
 
 
 @click.command()
-@click.option("--board", "board_name", required=True, metavar="B", help=", ".join(board_names()))
+@click.option(
+    "--board",
+    "board_name",
+    required=True,
+    metavar="B",
+    help=f"{', '.join(board_file.shipped())}, or a TOML file.",
+)
+@_output_folder
 @options.config
-@click.option("--out", type=options.PATH, metavar="DIR", help="Default: build/BOARD.")
 @click.option(
     "--firmware",
     multiple=True,
@@ -34,44 +59,65 @@ from pqcore.toolchain.progress import log
     help="A .c or .S file (repeat it for more), or an .elf. Default: the NTT benchmark.",
 )
 @click.option("--freq", type=float, metavar="MHZ", help="Default: the board's.")
-@click.option("--seed", type=click.IntRange(1, 2**31 - 1), metavar="N", help="nextpnr's seed.")
+@click.option(
+    "--baud", type=click.IntRange(1, board_file.MAX_BAUD), metavar="N", help="Default: the board's."
+)
+@click.option(
+    "--seed", type=click.IntRange(1, board_file.MAX_SEED), metavar="N", help="nextpnr's seed."
+)
+@click.option("--program", is_flag=True, help="Then write the board's flash, with openFPGALoader.")
 @options.compiler
 @options.as_json
 def build(
     board_name: str,
     config: Config,
-    out: Path | None,
+    folder: Path,
     firmware: tuple[Path, ...],
     freq: float | None,
+    baud: int | None,
     seed: int | None,
+    program: bool,
     cc: str | None,
     as_json: bool,
 ) -> None:
     """Build a bitstream and DIR/report.json."""
     board, compiler = load_board(board_name), find_compiler(cc)
-    config = board.fit(config)
     if freq is not None and not 0 < freq < math.inf:
         raise PqcoreError(f"--freq must be a number of MHz above zero, not {freq:g}.")
-    folder = out or Path("build", board.name)
+    design = Design(config, board, mhz=freq, baud=baud)
+    programmer = Programmer(board) if program else None
     errors.print(f"Building {config.name} for the {board.description}")
     with progress():
-        output.set_aside(folder)
-        image = (
-            build_program(firmware, config, compiler)
-            if firmware
-            else ntt.firmware(config, compiler)
-        )
-        image.check_fits(config.ram, owner="the board's")
-        check_extensions(image, config)
-        log.info("Generating the hardware")
-        design = Design(config, board, mhz=freq)
+        image = _firmware(firmware, design.config, compiler)
         used = None if firmware and is_elf(firmware[0]) else compiler.description
-        report = output.build(design, image, folder, seed=seed or board.seed, compiler=used)
+        report = output.build(design, image, folder, seed=seed or design.board.seed, compiler=used)
     _summarise(report)
+    if programmer:
+        with progress():
+            programmer.write(folder / report["bitstream"])
+        errors.print("The board's flash is written.")
     if as_json:
         show_json(report)
     else:
         click.echo(folder / report["bitstream"])
+
+
+def _firmware(files: tuple[Path, ...], config: Config, compiler: Compiler) -> Image:
+    try:
+        image = build_program(files, config, compiler) if files else ntt.firmware(config, compiler)
+    except PqcoreError as error:
+        # The general cure, more RAM, is seldom open on a board.
+        if "ram_size" not in str(error):
+            raise
+        size = format_size(config.ram.size)
+        other = "" if files else " Give a smaller program with --firmware."
+        raise PqcoreError(
+            f"the firmware does not fit the board's {size} of RAM.{other}\n{error}"
+        ) from None
+    image.check_fits(config.ram, owner="the board's")
+    check_extensions(image, config)
+    check_bootable(image, config)
+    return image
 
 
 def _summarise(report: dict[str, Any]) -> None:
@@ -79,13 +125,13 @@ def _summarise(report: dict[str, Any]) -> None:
     table.add_column("used", justify="right")
     table.add_column("of", justify="right")
     table.add_row("MHz", f"{report['clock_mhz']:g}", f"{report['fmax_mhz']:.1f}")
-    for key, label in {
-        "luts": "LUTs",
-        "ffs": "flip-flops",
-        "brams": "block RAMs",
-        "dsps": "DSPs",
-    }.items():
+    for key, label in LABELS.items():
         table.add_row(label, f"{report[key]:,}", f"{report['available'][key]:,}")
     errors.print(table)
     firmware = f"; firmware by {report['compiler']}" if report["compiler"] else ""
-    errors.print(f"Seed {report['seed']}; {report['ram_bytes']:,} bytes of RAM{firmware}.")
+    errors.print(
+        f"Seed {report['seed']}; {report['ram_bytes']:,} bytes of RAM; "
+        f"{report['baud']} baud{firmware}."
+    )
+    if report["trimmed"]:
+        errors.print(f"Trimmed to save area: {'; '.join(report['trimmed'].values())}.")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from amaranth.hdl import Module, Value
+from amaranth import vendor
 
 from pqcore.fpga import pll
 
@@ -12,15 +12,23 @@ from pqcore.fpga import pll
 @dataclass(frozen=True, kw_only=True)
 class Family:
     name: str
+    platform: Any  # Amaranth's class, for a board that amaranth-boards lacks
+    pulled_up: dict[str, str | int]  # the attributes of such a pin
     synthesis: str
     constraints: str  # the suffix of the pin file, which is also nextpnr's option for it
     routed_option: str
     device_options: Callable[[Any], list[str]]  # from an Amaranth platform
     resources: dict[str, str]  # report.json's keys, and nextpnr's cell types
+    flip_flop: str  # how the names of Yosys's flip-flop cells begin
+    bram_bytes: int
+    ram_copies: int  # how many it takes to give fetch and loads a read port each
     pll_choices: Callable[[float], Iterator[pll.Dividers]]
-    make_pll: Callable[[Module, pll.Dividers, Any, Value], Value]
     pack: tuple[str, ...]
     bitstream: str
+
+    @property
+    def nextpnr(self) -> str:
+        return f"nextpnr-{self.name}"
 
 
 def _ecp5_device(platform: Any) -> list[str]:
@@ -31,18 +39,17 @@ def _ecp5_device(platform: Any) -> list[str]:
 
 ECP5 = Family(
     name="ecp5",
+    platform=vendor.LatticeECP5Platform,
+    pulled_up={"PULLMODE": "UP"},
     synthesis="synth_ecp5 -nowidelut",
     constraints="lpf",
     routed_option="--textcfg",
     device_options=_ecp5_device,
-    resources={
-        "luts": "TRELLIS_COMB",
-        "ffs": "TRELLIS_FF",
-        "brams": "DP16KD",
-        "dsps": "MULT18X18D",
-    },
+    resources={"luts": "TRELLIS_COMB", "brams": "DP16KD", "dsps": "MULT18X18D"},
+    flip_flop="TRELLIS_FF",
+    bram_bytes=2048,
+    ram_copies=1,
     pll_choices=pll.ecp5_choices,
-    make_pll=pll.ecp5_pll,
     pack=("ecppack", "--compress"),
     bitstream="pqcore.bit",
 )
@@ -55,17 +62,17 @@ def _ice40_device(platform: Any) -> list[str]:
 
 ICE40 = Family(
     name="ice40",
+    platform=vendor.LatticeICE40Platform,
+    pulled_up={"PULLUP": 1},
     synthesis="synth_ice40 -dsp",
     constraints="pcf",
     routed_option="--asc",
     device_options=_ice40_device,
     resources={"luts": "ICESTORM_LC", "brams": "ICESTORM_RAM", "dsps": "ICESTORM_DSP"},
+    flip_flop="SB_DFF",
+    bram_bytes=512,
+    ram_copies=2,
     pll_choices=pll.ice40_choices,
-    make_pll=pll.ice40_pll,
     pack=("icepack",),
     bitstream="pqcore.bin",
 )
-
-
-def family_of(platform: Any) -> Family:
-    return ICE40 if platform.device.startswith("iCE") else ECP5

@@ -1,28 +1,40 @@
-"""Synthesis, place and route, and the bitstream."""
+"""From a config and a board to a routed design, and its bitstream."""
 
 import json
-import random
 import shutil
-import struct
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pqcore.config import Config
-from pqcore.fpga import pll
+from pqcore.config import PRESETS, Config
+from pqcore.errors import PqcoreError
+from pqcore.fpga import capacity, netlist, ram_contents
 from pqcore.fpga.board import Board
-from pqcore.fpga.family import family_of
-from pqcore.fpga.timing_report import TimingReport
+from pqcore.fpga.boot import flash_image
+from pqcore.fpga.clock import BoardClock
+from pqcore.fpga.timing_report import TimingReport, signal_name
 from pqcore.fpga.top import System, Top
 from pqcore.soc.ram import BlockRam, SinglePortRam
+from pqcore.soc.serial import clocks_per_bit
 from pqcore.toolchain import yowasp
 from pqcore.toolchain.cache import cached
 from pqcore.toolchain.elf import Image
 from pqcore.toolchain.progress import log
+from pqcore.units.butterfly import DEFAULT_LATENCY
 
 # The pipeline never uses a word that is read while it is written. Saying so spares the logic
 # that Yosys would add around each RAM to define that case.
 IGNORE_COLLISIONS = "setparam -set COLLISION_X_MASK 1'b1 *.regfile/t:$memrd_v2 *.ram/t:$memrd_v2"
+
+# Words in an error of nextpnr's packer, and the key of the board file that is to blame.
+_CURES = {
+    "PAD PLL": 'Set pll_input = "pad"',
+    "any PLL BEL": 'Set pll_input = "core"',
+    "PLL": "Keep inputs off the PLL's pad, or make clock_mhz the oscillator's,",
+    "pin": "Check [pins], pull_up and package",
+    "package": "Check package",
+}
 
 
 @dataclass(frozen=True)
@@ -34,95 +46,131 @@ class Routed:
 class Design:
     """A config on a board at a clock. Making one checks all that can be checked quickly."""
 
-    def __init__(self, config: Config, board: Board, *, mhz: float | None = None) -> None:
-        board = board.tuned_for(config)
-        self.board, self.config = board, board.fit(config)
-        platform = board.make_platform()
-        self.family = family_of(platform)
-        oscillator = platform.default_clk_frequency / 1e6
-        dividers = pll.closest(self.family.pll_choices(oscillator), mhz or board.clock_mhz)
-        self.clock_mhz = dividers.mhz
-        self._device = self.family.device_options(platform)
+    def __init__(
+        self, config: Config, board: Board, *, mhz: float | None = None, baud: int | None = None
+    ) -> None:
+        self._given = config, board
+        self.board, self.config = board.tuned_for(config), board.fit(config)
+        self.family = board.chip.family
+        capacity.check_ram(self.config, board)
+        self.clock = BoardClock(board, mhz or self.board.clock_mhz)
+        self.clock_mhz, self.baud = self.clock.mhz, baud or board.baud
+        clocks_per_bit(self.clock_mhz * 1e6, self.baud)
+        self._device = self.family.device_options(board.make_platform())
 
-        # RAM is built with random words, which are swapped for the program afterwards. So new
-        # firmware needs no new place and route, and cannot change the timing.
-        self._placeholder = random.Random(0).randbytes(self.config.ram.size)
+    @cached_property
+    def sources(self) -> dict[str, str]:
+        """The RTLIL and the pin constraints, by file name."""
+        log.info("Generating the hardware")
+        size = self.config.ram.size
         ram = (
             SinglePortRam()
-            if board.single_port_ram
-            else BlockRam(size=self.config.ram.size, words=_words(self._placeholder))
+            if self.config.single_port_ram
+            else BlockRam(size=size, words=ram_contents.placeholder(size))
         )
-        system = System(self.config, ram, clock_hz=self.clock_mhz * 1e6)
-        top = Top(
-            board, system, lambda m, pin, clock: self.family.make_pll(m, dividers, pin, clock)
-        )
-        files = platform.prepare(top, emit_src=False).files
-        self.sources = {name: files[name] for name in ("top.il", f"top.{self.family.constraints}")}
+        system = System(self.config, ram, clock_hz=self.clock_mhz * 1e6, baud=self.baud)
+        top = Top(self.board, system, self.clock.drive)
+        files = self.board.make_platform().prepare(top, emit_src=False).files
+        return {name: files[name] for name in ("top.il", f"top.{self.family.constraints}")}
 
     @property
     def tools(self) -> dict[str, str]:
-        return {
-            name: yowasp.package_version(name) for name in ("yosys", f"nextpnr-{self.family.name}")
-        }
+        return {name: yowasp.package_version(name) for name in ("yosys", self.family.nextpnr)}
 
     def synthesise(self) -> Path:
         """The folder that holds top.json."""
-        synthesis = f"{self.family.synthesis} -top top -json top.json"
-        script = f"read_rtlil top.il; {IGNORE_COLLISIONS}; {synthesis}"
-
-        def build(folder: Path) -> None:
-            log.info("Synthesising with Yosys")
-            (folder / "top.il").write_text(self.sources["top.il"], encoding="utf-8")
-            yowasp.run("yosys", ["-q", "-l", "yosys.log", "-p", script], folder)
-
-        return cached("netlist", [self.sources["top.il"], script, self.tools["yosys"]], build)
+        command = self.family.synthesis
+        if not self.board.chip.dsps:
+            command = command.replace(" -dsp", "")
+        return netlist.synthesise(self.sources["top.il"], f"{IGNORE_COLLISIONS}; {command}")
 
     def pack(self) -> dict[str, int]:
         """The cells used, by type, without placing them."""
-        with TemporaryDirectory(prefix="pqcore-") as name:
-            folder = Path(name)
-            options = [*self._prepare_nextpnr(folder), "--pack-only", "--report", "packed.json"]
-            yowasp.run(f"nextpnr-{self.family.name}", options, folder)
-            cells = json.loads((folder / "packed.json").read_text(encoding="utf-8"))["utilization"]
+        try:
+            folder = self._nextpnr("packed", ["--pack-only"], "Packing with nextpnr")
+        except yowasp.ToolError as error:
+            cures = (cure for words, cure in _CURES.items() if words in str(error))
+            if cure := next(cures, None):
+                raise PqcoreError(f"{error}\n{cure} in {self.board.file}.") from None
+            raise
+        cells = json.loads((folder / "timing.json").read_text(encoding="utf-8"))["utilization"]
         return {cell: counts["used"] for cell, counts in cells.items()}
 
-    def _prepare_nextpnr(self, folder: Path) -> list[str]:
-        pins = f"top.{self.family.constraints}"
-        shutil.copy(self.synthesise() / "top.json", folder)
-        (folder / pins).write_text(self.sources[pins], encoding="utf-8")
-        return [*self._device, "--json", "top.json", f"--{self.family.constraints}", pins]
+    def usage(self) -> dict[str, int]:
+        """report.json's `luts`, `ffs`, `brams` and `dsps`."""
+        cells = self.pack()
+        used = {key: cells.get(cell, 0) for key, cell in self.family.resources.items()}
+        used["ffs"] = netlist.Netlist(self.synthesise()).count(self.family.flip_flop)
+        return {key: used[key] for key in capacity.LABELS}
 
     def route(self, seed: int) -> Routed:
-        options = [self.family.routed_option, "routed.txt", "--report", "timing.json"]
-        options += ["--seed", str(seed), "--freq", f"{self.clock_mhz:g}", "--timing-allow-fail"]
-        options += ["-q", "-l", "nextpnr.log"]
-
-        def build(folder: Path) -> None:
-            inputs = self._prepare_nextpnr(folder)
-            log.info("Placing and routing with nextpnr, seed %d: this takes a minute or two", seed)
-            yowasp.run(f"nextpnr-{self.family.name}", [*inputs, *options], folder)
-            (folder / "top.json").unlink()
-
-        key = [self.synthesise().name, *self.sources.values(), *self._device, *options]
-        folder = cached("routed", [*key, *self.tools.values()], build)
+        self._check_dsps()
+        self._check_fit()
+        options = [self.family.routed_option, "routed.txt", "--seed", str(seed)]
+        options += ["--freq", f"{self.clock_mhz:g}", "--timing-allow-fail"]
+        step = f"Placing and routing with nextpnr, seed {seed}: this takes a minute or two"
+        folder = self._nextpnr("routed", options, step)
         return Routed(folder, TimingReport.read(folder / "timing.json"))
 
     def bitstream(self, routed: Routed, firmware: Image) -> bytes:
+        """The one file to program."""
         log.info("Packing the firmware into the bitstream")
         with TemporaryDirectory(prefix="pqcore-") as name:
             folder = Path(name)
             shutil.copy(routed.folder / "routed.txt", folder)
-            for file, content in (
-                ("old.hex", self._placeholder),
-                ("new.hex", firmware.load(self.config.ram)),
-            ):
-                (folder / file).write_text("".join(f"{word:08x}\n" for word in _words(content)))
-            swap = ["-i", "routed.txt", "-o", "final.txt", "-f", "old.hex", "-t", "new.hex"]
-            yowasp.run("ecpbram", swap, folder)
+            if not self.config.single_port_ram:
+                ram_contents.swap(
+                    folder / "routed.txt", firmware.load(self.config.ram), self.family
+                )
             tool, *options = self.family.pack
-            yowasp.run(tool, [*options, "final.txt", "bitstream"], folder)
-            return (folder / "bitstream").read_bytes()
+            yowasp.run(tool, [*options, "routed.txt", "bitstream"], folder)
+            bits = (folder / "bitstream").read_bytes()
+        return flash_image(bits, firmware, self.config) if self.config.single_port_ram else bits
 
+    def _nextpnr(self, kind: str, options: list[str], step: str) -> Path:
+        synthesised, pins = self.synthesise(), f"top.{self.family.constraints}"
+        arguments = [*self._device, "--json", "top.json", f"--{self.family.constraints}", pins]
+        arguments += [*options, "--report", "timing.json", "-q", "-l", "nextpnr.log"]
 
-def _words(content: bytes | bytearray) -> list[int]:
-    return list(struct.unpack(f"<{len(content) // 4}I", content))
+        def build(folder: Path) -> None:
+            log.info("%s", step)
+            shutil.copy(synthesised / "top.json", folder)
+            (folder / pins).write_text(self.sources[pins], encoding="utf-8")
+            yowasp.run(self.family.nextpnr, arguments, folder)
+            (folder / "top.json").unlink()
+
+        key = [synthesised.name, self.sources[pins], *arguments, *self.tools.values()]
+        return cached(kind, key, build)
+
+    def _check_dsps(self) -> None:
+        if cells := netlist.Netlist(self.synthesise()).untimed_dsps():
+            units = sorted({signal_name(cell).rpartition(".")[0] for cell in cells})
+            cure = (
+                f"Set butterfly_latency to {DEFAULT_LATENCY} or more"
+                if any("butterfly" in unit for unit in units)
+                and self.config.butterfly_latency < DEFAULT_LATENCY
+                else "Register both factors and the product of each 16 x 16 multiplication"
+            )
+            raise PqcoreError(
+                f"nextpnr cannot time a path through an iCE40 DSP block, and {', '.join(units)} "
+                f"has one without registers of its own, so no Fmax would be true. {cure}, or build "
+                "for an ECP5 board."
+            )
+
+    def _check_fit(self) -> None:
+        if lacking := capacity.shortages(self.usage(), self.board):
+            raise PqcoreError(
+                f"{self.config.name} does not fit: it needs {'; and '.join(lacking)}. "
+                f"{self._what_would_fit()}"
+            )
+
+    def _what_would_fit(self) -> str:
+        config, board = self._given
+        presets = [Config.preset(name, ram_size=config.ram_size) for name in PRESETS]
+        for preset in sorted(presets, key=lambda each: -len(each.instructions)):
+            if len(preset.instructions) <= len(config.instructions):
+                log.info("It does not fit. Seeing whether the preset %s would", preset.name)
+                other = Design(preset, board, mhz=self.clock_mhz, baud=self.baud)
+                if not capacity.shortages(other.usage(), board):
+                    return f"The preset {preset.name} would fit: use --config {preset.name}."
+        return "No preset would fit. Lower ram_size, add to trim, or use a larger FPGA."

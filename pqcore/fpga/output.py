@@ -1,26 +1,31 @@
 """A build's folder: the bitstream, report.json, the firmware and the tools' logs."""
 
 import json
+import math
 import shutil
 from pathlib import Path
 from typing import Any
 
+from pqcore.config import TRIMS
 from pqcore.errors import PqcoreError
+from pqcore.fpga.family import ECP5, ICE40
 from pqcore.fpga.flow import Design
 from pqcore.toolchain.elf import Image
 from pqcore.toolchain.versions import tool_versions
 
 FORMAT = 1
 REPORT = "report.json"
-_BITSTREAMS = ("pqcore.bit", "pqcore.bin")
+_RESULTS = (ECP5.bitstream, ICE40.bitstream, REPORT)
 
 
 def set_aside(folder: Path) -> None:
     """Renames an earlier build's files, which after a failure could pass for the new one's."""
+    if folder.exists() and not folder.is_dir():
+        raise PqcoreError(f"{folder} is a file. Give --out a folder.")
     report = folder / REPORT
     if report.exists() and b'"fmax_mhz"' not in report.read_bytes():
         raise PqcoreError(f"{report} is not from pqcore. Move it, or choose another --out.")
-    for path in (folder / name for name in (*_BITSTREAMS, REPORT)):
+    for path in (folder / name for name in _RESULTS):
         if path.exists():
             path.replace(f"{path}.old")
 
@@ -36,14 +41,17 @@ def build(
     report = {
         "format": FORMAT,
         "board": design.board.name,
+        "device": design.board.device,
         "config": design.config.name,
         "settings": design.config.settings(),
+        "trimmed": {name: TRIMS[name] for name in design.config.trim},
         "source": "place and route",
         "seed": seed,
         "clock_mhz": round(design.clock_mhz, 4),
         "fmax_mhz": round(timing.fmax_mhz, 2),
-        **{key: timing.used[cell] for key, cell in family.resources.items()},
-        "available": {key: timing.available[cell] for key, cell in family.resources.items()},
+        "baud": design.baud,
+        **design.usage(),
+        "available": design.board.chip.available,
         "ram_bytes": design.config.ram.size,
         "critical_path": timing.critical_path,
         "bitstream": family.bitstream if met else None,
@@ -52,16 +60,20 @@ def build(
     }
     shutil.copyfile(design.synthesise() / "yosys.log", folder / "pqcore-yosys.log")
     shutil.copyfile(routed.folder / "nextpnr.log", folder / "pqcore-nextpnr.log")
+    partial = folder / f"{family.bitstream}.partial"  # it gets its name only when all else is done
     if met:
         (folder / "pqcore.elf").write_bytes(firmware.file)
-        (folder / family.bitstream).write_bytes(design.bitstream(routed, firmware))
+        partial.write_bytes(design.bitstream(routed, firmware))
     (folder / REPORT).write_text(json.dumps(report, indent=2) + "\n", encoding="utf-8")
     if not met:
+        slower = design.clock.fastest_within(math.floor(timing.fmax_mhz))
+        cure = f"Use --freq {slower:.6g}, or try" if slower else "Try"
         raise PqcoreError(
             f"timing is not met: the design reaches {timing.fmax_mhz:.1f} MHz, and the clock is "
             f"{design.clock_mhz:g} MHz. The critical path is {' -> '.join(timing.critical_path)} "
-            f"(in full in {folder / 'pqcore-nextpnr.log'}). Lower --freq, or try another --seed."
+            f"(in full in {folder / 'pqcore-nextpnr.log'}). {cure} another --seed."
         )
-    for name in (*_BITSTREAMS, REPORT):
+    partial.replace(folder / family.bitstream)
+    for name in _RESULTS:
         (folder / f"{name}.old").unlink(missing_ok=True)
     return report

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import product
 
-from amaranth.hdl import Const, Instance, Module, Signal, Value
-from amaranth.lib import io
+from amaranth.hdl import Const, Instance, IOValue, Module, Signal, Value
 
 from pqcore.errors import PqcoreError
 
@@ -35,10 +34,8 @@ class Dividers:
 
 
 def closest(choices: Iterable[Dividers], mhz: float) -> Dividers:
-    # Of equally close settings, the one that compares phases most often has the least jitter.
+    # Of equally close settings, the first that compares phases most often has the least jitter.
     ranked = sorted(choices, key=lambda each: (round(abs(each.mhz - mhz), 6), each.reference))
-    if not ranked:
-        raise PqcoreError("the PLL cannot run from this board's oscillator.")
     if not abs(ranked[0].mhz - mhz) <= TOLERANCE * mhz:
         below = max((each.mhz for each in ranked if each.mhz < mhz), default=None)
         above = min((each.mhz for each in ranked if each.mhz > mhz), default=None)
@@ -56,9 +53,8 @@ def ecp5_choices(input_mhz: float) -> Iterator[Dividers]:
             yield from (Dividers(input_mhz, reference, feedback, n) for n in range(2, 129))
 
 
-def ecp5_pll(m: Module, dividers: Dividers, pin: io.PortLike, clock: Value) -> Value:
+def ecp5_pll(m: Module, dividers: Dividers, source: Value, clock: Value) -> Value:
     """Drives `clock`; returns the lock signal. CLKOP closes the loop and CLKOS is the output."""
-    m.submodules.oscillator = oscillator = io.Buffer(io.Direction.Input, pin)
     feedback, locked = Signal(), Signal()
     tied_low = ("RST", "STDBY", "PHASESEL0", "PHASESEL1", "PLLWAKESYNC", "ENCLKOP")
     m.submodules.pll = Instance(
@@ -80,7 +76,7 @@ def ecp5_pll(m: Module, dividers: Dividers, pin: io.PortLike, clock: Value) -> V
         p_CLKOS_ENABLE="ENABLED",
         p_CLKOS_DIV=dividers.output,
         p_CLKOS_CPHASE=dividers.output - 1,
-        i_CLKI=oscillator.i,
+        i_CLKI=source,
         i_CLKFB=feedback,
         o_CLKOP=feedback,
         o_CLKOS=clock,
@@ -96,17 +92,18 @@ def ice40_choices(input_mhz: float) -> Iterator[Dividers]:
             yield each
 
 
-def ice40_pll(m: Module, dividers: Dividers, pin: io.SingleEndedPort, clock: Value) -> Value:
-    """Drives `clock`; returns the lock signal."""
+def ice40_pll(m: Module, dividers: Dividers, source: Value | IOValue, clock: Value) -> Value:
+    """Drives `clock` from the PLL's own pad or from any signal; returns the lock signal."""
     locked = Signal()
+    form, port = ("PAD", "PACKAGEPIN") if isinstance(source, IOValue) else ("CORE", "REFERENCECLK")
     m.submodules.pll = Instance(
-        "SB_PLL40_PAD",
+        f"SB_PLL40_{form}",
+        ("i", port, source),
         p_FEEDBACK_PATH="SIMPLE",
         p_DIVR=dividers.reference - 1,
         p_DIVF=dividers.feedback - 1,
         p_DIVQ=dividers.output.bit_length() - 1,
         p_FILTER_RANGE=1 + sum(dividers.compared_mhz >= edge for edge in (17, 26, 44, 66, 101)),
-        i_PACKAGEPIN=pin.io,
         i_RESETB=Const(1),
         i_BYPASS=Const(0),
         o_PLLOUTGLOBAL=clock,

@@ -17,6 +17,7 @@ class TimingReport:
     @classmethod
     def read(cls, path: Path) -> Self:
         report = json.loads(path.read_text(encoding="utf-8"))
+        # nextpnr-ice40 takes a constant on an unused clock input for a clock.
         clocks = (name for name in report["fmax"] if "$PACKER_" not in name)
         clock = min(clocks, key=lambda name: report["fmax"][name]["achieved"])
         paths = (
@@ -34,7 +35,6 @@ class TimingReport:
 
 
 def _signals(steps: list[dict[str, Any]]) -> list[str]:
-    """Yosys names a cell or net that it made after a nearby signal, with a suffix in capitals."""
     names = (
         [
             steps[0]["to"]["cell"],
@@ -44,5 +44,9 @@ def _signals(steps: list[dict[str, Any]]) -> list[str]:
         if steps
         else []
     )
-    plain = (re.split(r"_[A-Z]|__|\$|\[|\.\d", name)[0].removeprefix("system.") for name in names)
-    return list(dict.fromkeys(filter(None, plain)))
+    return list(dict.fromkeys(filter(None, map(signal_name, names))))
+
+
+def signal_name(name: str) -> str:
+    """Yosys names a cell or net that it made after a nearby signal, with a suffix in capitals."""
+    return re.split(r"_[A-Z]|__|\$|\[|\.\d+(?!\w)", name)[0].removeprefix("system.")

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import sysconfig
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from pqcore.errors import PqcoreError
@@ -13,9 +13,33 @@ from pqcore.toolchain.cache import lock
 from pqcore.toolchain.process import run_tool
 from pqcore.toolchain.progress import log
 
+TOOLS = {  # each package, and the tools of it that pqcore runs
+    "yosys": ("yosys",),
+    "nextpnr-ecp5": ("nextpnr-ecp5", "ecpbram", "ecppack"),
+    "nextpnr-ice40": ("nextpnr-ice40", "icebram", "icepack"),
+}
+
+
+class ToolError(PqcoreError):
+    """A tool ran and failed."""
+
 
 def package_version(package: str) -> str:
-    return version(f"yowasp-{package}")
+    try:
+        return version(f"yowasp-{package}")
+    except PackageNotFoundError:
+        raise _missing(package) from None
+
+
+def describe(package: str) -> str:
+    """Its version, having checked that its tools are there."""
+    for tool in TOOLS[package]:
+        _launcher(tool)
+    return package_version(package)
+
+
+def _missing(name: str) -> PqcoreError:
+    return PqcoreError(f"yowasp-{name} is missing. Install pqcore again with pip, which brings it.")
 
 
 def _launcher(tool: str) -> list[str]:
@@ -26,7 +50,7 @@ def _launcher(tool: str) -> list[str]:
     name = f"yowasp-{tool}"
     path = shutil.which(name, path=sysconfig.get_path("scripts")) or shutil.which(name)
     if path is None:
-        raise PqcoreError(f"{name} is missing. Install pqcore again with pip, which brings it.")
+        raise _missing(tool)
     return [path]
 
 
@@ -47,8 +71,23 @@ def run(tool: str, arguments: list[str], folder: Path) -> str:
     """Runs it in `folder`. Paths must be relative: the tools see a /tmp of their own."""
     prepare(tool)
     result = run_tool([*_launcher(tool), *arguments], cwd=folder)
-    if result.returncode != 0:
-        lines = result.stdout.strip().splitlines()
-        errors = [line for line in lines if "ERROR" in line] or lines[-5:]
-        raise PqcoreError(f"{tool} failed: " + "\n".join(errors))
+    _check(tool, result.returncode, result.stdout)
     return result.stdout
+
+
+def filter_text(tool: str, arguments: list[str], folder: Path, text: str) -> str:
+    """As `run`, for a tool that reads standard input and writes its result to standard output."""
+    prepare(tool)
+    command = [*_launcher(tool), *arguments]
+    result = subprocess.run(
+        command, cwd=folder, input=text.encode(), capture_output=True, check=False
+    )
+    _check(tool, result.returncode, result.stderr.decode(errors="replace"))
+    return result.stdout.decode()
+
+
+def _check(tool: str, status: int, messages: str) -> None:
+    if status != 0:
+        lines = messages.strip().splitlines()
+        errors = [line for line in lines if "ERROR" in line] or lines[-5:]
+        raise ToolError(f"{tool} failed: " + "\n".join(errors))

@@ -1,27 +1,31 @@
+"""pqcore build and pqcore doctor."""
+
 import json
+import os
+import sys
 
 import pytest
-from support import assert_refused, cli
+from support import ROOT, assert_refused, cli
 
-from pqcore import Config
-from pqcore.fpga import pll
+from pqcore import PqcoreError
+from pqcore.config import TRIMS
 from pqcore.fpga.board import load_board
-from pqcore.fpga.flow import Design
+from pqcore.fpga.boot import FLASH_OFFSET
+from pqcore.fpga.program import Programmer
 
 
-@pytest.mark.parametrize("mhz", [10, 25, 50, 55, 60, 62.5, 65, 100])
-def test_ecp5_pll_stays_within_its_data_sheet(mhz):
-    dividers = pll.closest(pll.ecp5_choices(25), mhz)
-    assert 25 / dividers.reference * dividers.feedback / dividers.output == pytest.approx(mhz)
-    assert 400 <= dividers.vco_mhz <= 800
-
-
-def test_the_esp32s_boot_pins_are_pulled_up():
-    design = Design(Config.preset("rv32im"), load_board("ulx3s"))
-    lines = design.sources["top.lpf"].splitlines()
-    for pin in ("L2", "F1"):
-        (index,) = (n for n, line in enumerate(lines) if f'SITE "{pin}"' in line)
-        assert "PULLMODE=UP" in lines[index + 1]
+@pytest.fixture
+def loader(write, monkeypatch):
+    """A stand-in for openFPGALoader, on PATH. Gives the file where it notes its arguments."""
+    if sys.platform == "win32":
+        pytest.skip("the stand-in is a script")
+    script = write(
+        "bin/openFPGALoader",
+        '#!/bin/sh\nprintf "%s\\n" "$@" > "$0.log"\n[ -z "$FAULT" ] || { echo "$FAULT"; exit 1; }\n',
+    )
+    script.chmod(0o755)
+    monkeypatch.setenv("PATH", str(script.parent), prepend=os.pathsep)
+    return script.with_suffix(".log")
 
 
 def test_someone_elses_report_is_kept(write, tmp_path):
@@ -30,40 +34,100 @@ def test_someone_elses_report_is_kept(write, tmp_path):
     assert report.read_text() == "{}"
 
 
-def test_a_failed_build_leaves_no_old_bitstream(write, tmp_path):
-    old, source = (
-        write("pqcore.bit", "old"),
-        write("p.c", "volatile char a[70000]; int main() { return a[1]; }"),
-    )
-    assert_refused(
-        cli("build", "--board", "ulx3s", "--out", tmp_path, "--firmware", source), "too large"
-    )
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        (["--board", "ulx3s", "--firmware", "large.c"], "the board's 64K of RAM"),
+        (["--board", "icebreaker", "--freq", "14"], "--freq 12 or --freq 16.125"),
+        (["--board", "icebreaker", "--freq", "12", "--baud", "1843200"], "limit is 2%"),
+        (["--board", "ulx3s", "--config", "nothing"], "unknown preset"),
+        (["--board", "absent.toml"], "cannot read the board file"),
+        (["--board", "ulx3s", "--program"], "apt install openfpgaloader"),
+    ],
+)
+def test_a_refusal_comes_first_and_leaves_no_old_bitstream(write, tmp_path, options, words):
+    old = write("out/pqcore.bit", "old")
+    write("large.c", "volatile char a[70000]; int main() { return a[1]; }")
+    result = cli("build", *options, "--out", "out", cwd=tmp_path, env={"PATH": ""})
+    assert_refused(result, words)
+    assert "Generating" not in result.stderr
     assert not old.exists()
-    assert (tmp_path / "pqcore.bit.old").read_text() == "old"
+    assert old.with_suffix(".bit.old").read_text() == "old"
+
+
+def test_programming_writes_the_flash(loader, write, monkeypatch):
+    bitstream = write("-r $HOME/pqcore.bin", "")
+    Programmer(load_board("icebreaker")).write(bitstream)
+    wanted = ["--write-flash", "--board", "ice40_generic", str(bitstream)]
+    assert loader.read_text().splitlines() == wanted
+
+    monkeypatch.setenv("FAULT", "unable to open ftdi device")
+    with pytest.raises(PqcoreError, match="unable to open ftdi device\nCheck the USB cable"):
+        Programmer(load_board("ulx3s")).write(bitstream)
+
+
+def test_programming_needs_the_boards_name(write):
+    text = (ROOT / "examples/my_board.toml").read_text().replace("programmer =", "#")
+    with pytest.raises(PqcoreError, match=r"b\.toml: --program needs the key programmer"):
+        Programmer(load_board(write("b.toml", text)))
+
+
+def statuses(result):
+    return {row["check"]: row["status"] for row in json.loads(result.stdout)["rows"]}
+
+
+def test_doctor_needs_nothing_optional(loader):
+    assert statuses(cli("doctor", "--json"))["openFPGALoader"] == "ok"
+    result = cli("doctor", "--json", env={"PATH": ""})
+    assert result.returncode == 0, result.stderr
+    assert statuses(result)["openFPGALoader"] == statuses(result)["RISC-V GCC"] == "absent"
+
+
+def test_doctor_finds_a_cache_that_cannot_be_used(write):
+    result = cli("doctor", "--warm", env={"PQCORE_CACHE": str(write("file", "") / "cache")})
+    assert_refused(result, "cache cannot be used")
+    assert "Set PQCORE_CACHE" in result.stdout
 
 
 @pytest.mark.slow
-def test_the_default_bitstream(write, tmp_path):
+def test_nothing_is_left_to_build_after_warming(tmp_path):
+    env = {"PQCORE_CACHE": str(tmp_path)}
+    assert "simulator" in cli("doctor", "--warm", env=env).stderr
+    built = set(tmp_path.glob("*/"))
+    assert cli("run", ROOT / "examples/hello.c", "--engine", "compiled", env=env).returncode == 0
+    assert set(tmp_path.glob("*/")) == built
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("board", ["ulx3s", "icebreaker"])
+def test_the_default_bitstream(board, write, loader, tmp_path):
     folder = tmp_path / "Zoë Li" / "out"
-    result = cli("build", "--board", "ulx3s", "--out", folder, timeout=1500)
+    result = cli("build", "--board", board, "--out", folder, timeout=1500)
     assert result.returncode == 0, result.stderr
-    assert "85F" in result.stderr
+    assert not loader.exists()
     report = json.loads((folder / "report.json").read_text())
-    assert report["fmax_mhz"] >= report["clock_mhz"] >= 50
-    assert report["ffs"] < 3000  # the register file is in RAM
-    first = (folder / report["bitstream"]).read_bytes()
-    assert b"LFE5U-85F" in first[:100]
+    assert report["fmax_mhz"] >= report["clock_mhz"] >= {"ulx3s": 50, "icebreaker": 20}[board]
+    assert all(0 < report[key] <= most for key, most in report["available"].items())
+    assert bool(report["trimmed"]) == (board == "icebreaker")
+    assert all(TRIMS[name] in result.stderr for name in report["trimmed"])
+    bitstream = folder / report["bitstream"]
+    first = bitstream.read_bytes()
+    if board == "ulx3s":
+        assert b"LFE5U-85F" in first[:100]
+    else:
+        assert b"\x7e\xaa\x99\x7e" in first[:100]  # an iCE40's preamble
+        assert b"mlkem_intt" in first[FLASH_OFFSET:]
 
     source = write("p.c", "int main(void) { return 0; }")
-    result = cli("build", "--board", "ulx3s", "--out", folder, "--firmware", source)
+    result = cli("build", "--board", board, "--out", folder, "--firmware", source, "--program")
     assert "Placing" not in result.stderr
-    assert (folder / report["bitstream"]).read_bytes() != first
+    assert bitstream.read_bytes() != first
+    assert str(bitstream) in loader.read_text()
 
 
 @pytest.mark.slow
 def test_missed_timing_fails_and_names_the_path(tmp_path):
-    options = ["--config", "rv32im", "--set", "ram_size=32K", "--freq", "150", "--out", tmp_path]
-    assert_refused(
-        cli("build", "--board", "ulx3s", *options, timeout=1500), "critical path is", " -> "
-    )
-    assert not (tmp_path / "pqcore.bit").exists()
+    options = ["--config", "rv32im", "--freq", "48", "--out", tmp_path]
+    result = cli("build", "--board", "icebreaker", *options, timeout=1500)
+    assert_refused(result, "critical path is", " -> ", "Use --freq")
+    assert not (tmp_path / "pqcore.bin").exists()

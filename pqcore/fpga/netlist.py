@@ -1,0 +1,77 @@
+"""Synthesis, and the checks of its result that the tools leave to us."""
+
+import json
+import re
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from pqcore.errors import PqcoreError
+from pqcore.fpga.family import ICE40
+from pqcore.toolchain import yowasp
+from pqcore.toolchain.cache import cached
+from pqcore.toolchain.progress import log
+
+_CONFLICT = re.compile(r"^Warning: (Driver-driver conflict|multiple conflicting drivers).*", re.M)
+
+
+def synthesise(rtlil: str, command: str) -> Path:
+    """The folder that holds top.json and yosys.log. `command` ends with a synth pass."""
+    script = f"read_rtlil top.il; {command} -top top -json top.json"
+
+    def build(folder: Path) -> None:
+        log.info("Synthesising with Yosys")
+        (folder / "top.il").write_text(rtlil, encoding="utf-8")
+        yowasp.run("yosys", ["-q", "-l", "yosys.log", "-p", script], folder)
+
+    folder = cached("netlist", [rtlil, script, yowasp.package_version("yosys")], build)
+    # Yosys only warns of this, and carries on without one of the drivers.
+    if conflict := _CONFLICT.search((folder / "yosys.log").read_text("utf-8", "replace")):
+        raise PqcoreError(
+            "Yosys made a wrong netlist, as it does on iCE40 when two registered products are "
+            "added. Put a register or other logic between the products' registers and their sum, "
+            f"or instantiate SB_MAC16. It said: {conflict[0]}"
+        )
+    return folder
+
+
+class Netlist:
+    def __init__(self, folder: Path) -> None:
+        top = json.loads((folder / "top.json").read_text(encoding="utf-8"))["modules"]["top"]
+        self.cells: dict[str, dict[str, Any]] = top["cells"]
+
+    def count(self, prefix: str) -> int:
+        """The cells whose type begins so."""
+        return sum(cell["type"].startswith(prefix) for cell in self.cells.values())
+
+    def untimed_dsps(self) -> list[str]:
+        """The iCE40 DSP blocks that share a cycle with other logic.
+
+        nextpnr takes every port of one for a register, so it would miss a path through them.
+        """
+        steady: set[int | str] = {"0", "1", "x"}
+        ends: Counter[int | str] = Counter()
+        for cell in self.cells.values():
+            ends.update(bit for bits in cell["connections"].values() for bit in bits)
+            if cell["type"].startswith(ICE40.flip_flop):
+                steady.update(cell["connections"]["Q"])
+
+        def is_timed(dsp: dict[str, Any]) -> bool:
+            ports = dsp["connections"]
+
+            def setting(name: str) -> int:
+                return int(dsp["parameters"].get(name, "0"), 2)
+
+            # An output shows the accumulator's register (1), or the product and its register (3).
+            registered = (1, 3) if setting("PIPELINE_16x16_MULT_REG2") else (1,)
+            halves = {"BOT": ports["O"][:16], "TOP": ports["O"][16:]}
+            return all(
+                setting(f"{port}_REG") or steady.issuperset(ports.get(port, ())) for port in "ABCD"
+            ) and all(
+                setting(f"{half}OUTPUT_SELECT") in registered
+                for half, bits in halves.items()
+                if any(ends[bit] > 1 for bit in bits)
+            )
+
+        dsps = {name: cell for name, cell in self.cells.items() if cell["type"] == "SB_MAC16"}
+        return [name for name, cell in dsps.items() if not is_timed(cell)]

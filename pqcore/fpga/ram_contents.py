@@ -1,0 +1,32 @@
+"""Block RAM is built with random words, which are swapped for the program after routing.
+
+So new firmware needs no new place and route, and cannot change the timing.
+"""
+
+import random
+import struct
+from pathlib import Path
+
+from pqcore.fpga.family import ECP5, Family
+from pqcore.toolchain import yowasp
+
+
+def placeholder(size: int) -> list[int]:
+    return _words(random.Random(0).randbytes(size))
+
+
+def swap(routed: Path, content: bytes | bytearray, family: Family) -> None:
+    """Puts `content` where the placeholder is, in nextpnr's output."""
+    folder, before = routed.parent, routed.read_text(encoding="utf-8")
+    for name, words in (("old.hex", placeholder(len(content))), ("new.hex", _words(content))):
+        (folder / name).write_text("".join(f"{word:08x}\n" for word in words), encoding="utf-8")
+    if family is ECP5:
+        options = ["-i", routed.name, "-o", routed.name, "-f", "old.hex", "-t", "new.hex"]
+        yowasp.run("ecpbram", options, folder)
+    else:
+        after = yowasp.filter_text("icebram", ["old.hex", "new.hex"], folder, before)
+        routed.write_text(after, encoding="utf-8")
+
+
+def _words(content: bytes | bytearray) -> list[int]:
+    return list(struct.unpack(f"<{len(content) // 4}I", content))
