@@ -1,5 +1,6 @@
 """Runs a suite on several configs, and lays out what they measured."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +12,9 @@ from rich.text import Text
 from pqcore.bench import ntt
 from pqcore.bench.published import published_for
 from pqcore.config import PRESETS, Config
+from pqcore.errors import PqcoreError
+from pqcore.fpga.loader import Loader
+from pqcore.fpga.port import Port
 from pqcore.sim.console import Console
 from pqcore.sim.engines import ENGINES, run_image
 from pqcore.toolchain.compiler import Compiler
@@ -18,6 +22,9 @@ from pqcore.toolchain.progress import log
 from pqcore.toolchain.versions import tool_versions
 
 FORMAT = 1
+
+_TABLE_END = re.compile(rb"mlkem_intt.*\n\Z")
+_TABLE_ATTEMPTS = 5
 
 
 @dataclass(frozen=True)
@@ -28,9 +35,12 @@ class Results:
     cycles: Sequence[dict[str, int]]
     engine: str
     compiler: str
+    port: str | None = None  # of the board, if `engine` is "board"
 
     @property
     def source(self) -> str:
+        if self.port:
+            return f"the board on {self.port}"
         return "model" if self.engine == "model" else "RTL simulation"
 
     def as_json(self) -> dict[str, Any]:
@@ -83,8 +93,10 @@ class Results:
         return table
 
     def notes(self) -> list[str]:
-        engine = "" if self.engine == "model" else f" ({self.engine} engine)"
+        engine = "" if self.engine in ("model", "board") else f" ({self.engine} engine)"
         lines = [f"Measured: {self.source}{engine}; firmware by {self.compiler}."]
+        if self.port and len(self.configs) > 1:
+            lines.append("Every column ran on that one core, with only its config's instructions.")
         for config in self.configs:
             preset = Config.preset(config.name if config.name in PRESETS else "rv32im").settings()
             changes = {
@@ -110,3 +122,30 @@ def simulate(configs: Sequence[Config], *, engine: str, compiler: Compiler) -> R
         run_image(ENGINES[engine](config), image, console)
         cycles.append(ntt.parse(console.output.decode(errors="replace")))
     return Results(configs, cycles, engine, compiler.description)
+
+
+def measure(configs: Sequence[Config], *, loader: Loader, compiler: Compiler) -> Results:
+    """On a board, whose memory and latency replace those of each config."""
+    fitted, cycles = [loader.fit(config) for config in configs], []
+    for config in fitted:
+        if cycles:
+            loader.interrupt()
+        loader.start(ntt.firmware(config, compiler))
+        log.info("Running the NTT firmware for %s on %s", config.name, loader.port.name)
+        cycles.append(ntt.parse(_read_table(loader.port).decode(errors="replace")))
+    return Results(fitted, cycles, "board", compiler.description, loader.port.name)
+
+
+def _read_table(port: Port) -> bytes:
+    """The table has no checksum, so it counts only when it has come twice alike."""
+    tables = []
+    for _ in range(_TABLE_ATTEMPTS):
+        table = port.read_until(_TABLE_END.search)
+        if _TABLE_END.search(table) and table in tables:
+            return table
+        tables.append(table)
+        port.write(b" ")  # the firmware prints it again at each key
+    raise PqcoreError(
+        f"the board on {port.name} did not print the same whole table twice. Check the cable, "
+        "and any instruction or primitive that you changed."
+    )

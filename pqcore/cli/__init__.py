@@ -9,7 +9,7 @@ from typing import NoReturn
 import click
 from amaranth.hdl import UnusedElaboratable
 
-from pqcore.cli import bench, build, compile, config, doctor, examples, generate, run, verify
+from pqcore.cli import bench, build, compile, config, doctor, examples, generate, load, run, verify
 from pqcore.cli.display import errors
 from pqcore.codegen.platform import ABORT_STATUS
 from pqcore.errors import PqcoreError
@@ -25,6 +25,7 @@ _COMMANDS = [
     doctor.doctor,
     examples.examples,
     generate.generate,
+    load.load,
     run.run,
     verify.verify,
 ]

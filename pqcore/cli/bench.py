@@ -2,34 +2,60 @@
 
 import click
 
-from pqcore.bench.results import simulate
+from pqcore.bench.results import Results, measure, simulate
 from pqcore.cli import options
 from pqcore.cli.display import progress, show_json, show_table
+from pqcore.cli.load import port_options, was_given
 from pqcore.config import Config
-from pqcore.toolchain.compiler import find_compiler
+from pqcore.errors import PqcoreError
+from pqcore.fpga.loader import Loader
+from pqcore.fpga.port import Port
+from pqcore.toolchain.compiler import Compiler, find_compiler
 
 
 @click.command()
 @click.argument("suite", type=click.Choice(["ntt"], case_sensitive=False), default="ntt")
 @options.configs
 @options.engine("python")
+@port_options(required=False)
 @options.compiler
 @options.as_json
 def bench(
     suite: str,
     configs: list[Config],
     engine: str,
+    port: str | None,
+    baud: int,
+    timeout: float,
     cc: str | None,
     as_json: bool,
 ) -> None:
     """Run benchmark firmware, check its results and show its cycles.
 
     With no --config, it compares plain rv32im with pqvalue. Speed-ups are over the first config.
+    With --port it measures a board, and compares plain rv32im with what the board has.
     """
+    if port is not None and was_given("engine"):
+        raise PqcoreError("--engine picks a simulator, and --port a board. Give only one.")
+    if port is None and was_given("baud", "timeout"):
+        raise PqcoreError("--baud and --timeout are for a board. Give its --port too.")
+    compiler = find_compiler(cc)
     with progress():
-        results = simulate(configs, engine=engine, compiler=find_compiler(cc))
+        if port is None:
+            results = simulate(configs, engine=engine, compiler=compiler)
+        else:
+            with Port(port, baud=baud, timeout=timeout) as line:
+                results = _on_board(Loader(line), configs, compiler)
     if as_json:
         show_json(results.as_json())
     else:
         show_table(results.as_table())
         click.echo("\n".join(["", *results.notes()]))
+
+
+def _on_board(loader: Loader, configs: list[Config], compiler: Compiler) -> Results:
+    if not was_given("base", "settings"):
+        baseline, default = configs
+        own = loader.with_own_extensions(default)
+        configs = [baseline, own] if own.extensions else [baseline]
+    return measure(configs, loader=loader, compiler=compiler)

@@ -6,6 +6,7 @@ docs/loader.md describes it.
 
 import re
 import struct
+from collections.abc import Container
 from dataclasses import astuple, dataclass, fields
 from enum import IntEnum
 
@@ -59,8 +60,8 @@ class OtherVersionError(Exception):
     """An undamaged greeting of the version in its argument."""
 
 
-def find_greeting(received: bytes, cause: Cause) -> Greeting | None:
-    """The first undamaged greeting with this cause. A later ROM may add fields at the end."""
+def find_greeting(received: bytes, causes: Container[int]) -> Greeting | None:
+    """The first undamaged greeting with one of these causes. A later ROM may add fields."""
     names = [each.name for each in fields(Description)]
     for found in GREETING.finditer(received):
         if found[2] != field(checksum(MARKER + found[1])):
@@ -68,9 +69,9 @@ def find_greeting(received: bytes, cause: Cause) -> Greeting | None:
         version, *values = (int(each, 16) for each in found[1].split())
         if version != VERSION:
             raise OtherVersionError(version)
-        if len(values) >= 2 + len(names) and values[0] == cause:
+        if len(values) >= 2 + len(names) and values[0] in causes:
             board = Description(**dict(zip(names, values[2:], strict=False)))
-            return Greeting(cause, values[1], board)
+            return Greeting(values[0], values[1], board)
     return None
 
 

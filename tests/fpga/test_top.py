@@ -1,70 +1,65 @@
 """The board's top level, from its pins."""
 
-import struct
+from itertools import groupby
 
 import pytest
+from fpga.simulated_board import SimulatedBoard
+from support import compiled
 
 from pqcore import Config, PqcoreError
 from pqcore.bench import ntt
 from pqcore.bench.results import simulate
 from pqcore.fpga.board import load_board
-from pqcore.fpga.top import System
-from pqcore.sim.translate import translate
-from pqcore.soc.ram import BlockRam
-from pqcore.soc.serial import clocks_per_bit
+from pqcore.fpga.boot import flash_image
+from pqcore.soc.serial import QUEUE_DEPTH, clocks_per_bit
 from pqcore.toolchain.compiler import find_compiler
 
-CONFIG = load_board("ulx3s").fit(Config.preset("pqvalue"))
+CONFIG = Config.preset("pqvalue", ram_size="64K")
 
 
-class Terminal:
-    """115200 baud, by its own clock."""
-
-    def __init__(self, clock_hz):
-        memory = ntt.firmware(CONFIG, find_compiler()).load(CONFIG.ram)
-        ram = BlockRam(size=len(memory), words=list(struct.unpack(f"<{len(memory) // 4}I", memory)))
-        system = System(CONFIG, ram, clock_hz=clock_hz)
-        self.cycles = translate(system, ["rx", "locked", "button"], ["tx"])()
-        next(self.cycles)
-        self.bit_time = clock_hz / 115200
-
-    def wait(self, cycles, rx=1, button=0):
-        return [self.cycles.send((rx, 1, button))[0] for _ in range(round(cycles))][-1]
-
-    def type(self, byte):
-        for bit in [0, *(byte >> n & 1 for n in range(8))]:
-            self.wait(self.bit_time, rx=bit)
-
-    def read_until(self, ending):
-        text = b""
-        while not text.endswith(ending):
-            assert any(self.wait(1) == 0 for _ in range(50_000)), f"silence after {text}"
-            assert self.wait(self.bit_time / 2) == 0
-            *bits, stop = (self.wait(self.bit_time) for _ in range(9))
-            assert stop == 1
-            text += bytes([sum(bit << n for n, bit in enumerate(bits))])
-        return text.decode()
-
-    def read_table(self):
-        return ntt.parse(self.read_until(b"mlkem_intt") + self.read_until(b"\n"))
+def read_table(board):
+    table = board.read_until(b"mlkem_intt", limit=500_000) + board.read_until(b"\n")
+    return ntt.parse(table.decode())
 
 
 def test_the_table_comes_after_reset_and_on_a_key():
-    terminal = Terminal(clock_hz=8 * 115200)
+    board = SimulatedBoard(CONFIG, firmware=ntt.firmware(CONFIG, find_compiler()))
     (wanted,) = simulate([CONFIG], engine="model", compiler=find_compiler()).cycles
-    assert terminal.read_table() == wanted
-    assert all(terminal.wait(1) for _ in range(3000))
-    terminal.type(ord(" "))
-    assert terminal.read_table() == wanted
-    terminal.wait(20, button=1)
-    assert terminal.read_until(b"kernel") == "\r\nkernel"
+    assert read_table(board) == wanted
+    board.run(3000)
+    assert not board.output
+    board.send(b" ")
+    assert read_table(board) == wanted
+    board.press_button()
+    assert board.read_until(b"kernel") == b"\r\nkernel"
 
 
 def test_the_baud_rate_at_the_boards_own_clock():
-    assert Terminal(load_board("ulx3s").clock_mhz * 1e6).read_until(b"kernel") == "\r\nkernel"
+    firmware, clock_hz = ntt.firmware(CONFIG, find_compiler()), load_board("ulx3s").clock_mhz * 1e6
+    board = SimulatedBoard(CONFIG, firmware=firmware, clock_hz=clock_hz)
+    assert board.read(2) == b"\r\n"
+
+
+def test_0x55_at_12_mhz_and_1_mbaud_takes_12_clocks_a_bit():
+    """From flash, which at a real clock also needs its time to wake."""
+    config = Config.preset("rv32im", single_port_ram=True)
+    text = '.section .text.init, "ax"; .globl _start; _start: li a0, 0x10000000; li a1, 0x55; sb a1, 0(a0); j .'
+    flash = flash_image(b"", compiled(text, config), config)
+    board = SimulatedBoard(config, flash=flash, clock_hz=12e6, baud=1_000_000)
+    levels = [board.run(1) or board.tx for _ in range(15_000)]
+    assert [len(list(run)) for _, run in groupby(levels)][1:-1] == [12] * 9
+    assert board.output == b"\x55"
+
+
+def test_input_waits_until_the_program_reads_it():
+    text = """#include <pqcore.h>
+        int main(void) { putchar('>'); while (pq_cycles() < 12000) {} for (;;) putchar(getchar()); }"""
+    board = SimulatedBoard(CONFIG, firmware=compiled(text, CONFIG, ".c"))
+    board.read_until(b">")
+    board.send(typed := bytes(range(QUEUE_DEPTH - 1)))
+    assert board.read(len(typed)) == typed
 
 
 def test_a_baud_rate_that_is_off_is_refused():
-    assert clocks_per_bit(12e6, 1_000_000) == 12
     with pytest.raises(PqcoreError, match="2%"):
         clocks_per_bit(12e6, 1_843_200)

@@ -1,0 +1,83 @@
+"""pqcore load"""
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+from click.core import ParameterSource
+
+from pqcore.cli import options
+from pqcore.cli.display import errors, progress
+from pqcore.cli.options import Command
+from pqcore.config import Config
+from pqcore.fpga.loader import Loader
+from pqcore.fpga.port import TIMEOUT, Port
+from pqcore.fpga.terminal import attach
+from pqcore.soc.serial import BAUD
+from pqcore.toolchain.compiler import find_compiler
+from pqcore.toolchain.firmware import as_paths
+
+
+def port_options(*, required: bool) -> Callable[[Command], Command]:
+    port = click.option(
+        "--port",
+        metavar="P",
+        required=required,
+        help="The board's serial port, such as /dev/ttyUSB0 or COM3, or a pyserial URL.",
+    )
+    baud = click.option(
+        "--baud",
+        type=click.IntRange(min=300),
+        metavar="N",
+        default=BAUD,
+        help=f"The rate that the board was built for. Default: {BAUD}.",
+    )
+    timeout = click.option(
+        "--timeout",
+        type=click.FloatRange(min=0, min_open=True),
+        metavar="SECONDS",
+        default=TIMEOUT,
+        help=f"How long the board may take to answer. Default: {TIMEOUT:g}.",
+    )
+    return lambda command: port(baud(timeout(command)))
+
+
+def was_given(*parameters: str) -> bool:
+    source = click.get_current_context().get_parameter_source
+    return any(source(name) is ParameterSource.COMMANDLINE for name in parameters)
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, type=options.PATH)
+@port_options(required=True)
+@options.config
+@options.compiler
+def load(
+    files: tuple[Path, ...], port: str, baud: int, timeout: float, config: Config, cc: str | None
+) -> int:
+    """Run .c and .S files, or one .elf file, on a board.
+
+    The UART is standard input and output, and the exit status is the program's. With no --config
+    or --set, it compiles for what the board has.
+    """
+    paths, compiler = as_paths(files), find_compiler(cc)
+
+    def read() -> bytes:
+        return os.read(sys.stdin.fileno(), 1 << 16) if sys.stdin else b""
+
+    def write(output: bytes) -> None:
+        sys.stdout.buffer.write(output)
+        sys.stdout.buffer.flush()
+
+    with Port(port, baud=baud, timeout=timeout) as line:
+        with progress():
+            loader = Loader(line)
+            if not was_given("base", "settings"):
+                config = loader.with_own_extensions(config)
+            loader.start(loader.build(paths, config, compiler))
+        errors.print(f"Running on {port}. Ctrl-C leaves.")
+        status = attach(line, loader.board, read, write)
+    errors.print(f"exit {status} (on {port})")
+    return status
