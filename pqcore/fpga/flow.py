@@ -146,7 +146,7 @@ class Design:
         if cells := netlist.Netlist(self.synthesise()).untimed_dsps():
             units = sorted({signal_name(cell).rpartition(".")[0] for cell in cells})
             cure = (
-                f"Set butterfly_latency to {DEFAULT_LATENCY} or more"
+                f"Set butterfly_latency to its default, {DEFAULT_LATENCY}"
                 if any("butterfly" in unit for unit in units)
                 and self.config.butterfly_latency < DEFAULT_LATENCY
                 else "Register both factors and the product of each 16 x 16 multiplication"

@@ -12,7 +12,10 @@ from pqcore.toolchain import yowasp
 from pqcore.toolchain.cache import cached
 from pqcore.toolchain.progress import log
 
-_CONFLICT = re.compile(r"^Warning: (Driver-driver conflict|multiple conflicting drivers).*", re.M)
+_CONFLICT = re.compile(r"^Warning: (Driver-driver conflict|multiple conflicting drivers)", re.M)
+# How the ice40_dsp pass logs each register that it moves into a DSP block.
+_DSP_INPUT = re.compile(r" ff(?:A|B|CD):(\S+)")
+_DSP_PRODUCT = re.compile(r" ff(?:FJKG|H|O):(\S+)")
 
 
 def synthesise(rtlil: str, command: str) -> Path:
@@ -25,14 +28,21 @@ def synthesise(rtlil: str, command: str) -> Path:
         yowasp.run("yosys", ["-q", "-l", "yosys.log", "-p", script], folder)
 
     folder = cached("netlist", [rtlil, script, yowasp.package_version("yosys")], build)
-    # Yosys only warns of this, and carries on without one of the drivers.
-    if conflict := _CONFLICT.search((folder / "yosys.log").read_text("utf-8", "replace")):
+    if fault := _miscompiled((folder / "yosys.log").read_text("utf-8", "replace")):
         raise PqcoreError(
-            "Yosys made a wrong netlist, as it does on iCE40 when two registered products are "
-            "added. Put a register or other logic between the products' registers and their sum, "
-            f"or instantiate SB_MAC16. It said: {conflict[0]}"
+            f"Yosys made a wrong netlist: {fault}. It does so on iCE40 when one product's register "
+            "feeds another DSP block, as in a sum of two products. Put a second register between "
+            'them, made with attrs={"keep": 1}, or instantiate SB_MAC16.'
         )
     return folder
+
+
+def _miscompiled(yosys_log: str) -> str | None:
+    """Yosys drops a multiplier and carries on, with a warning at most."""
+    if conflict := _CONFLICT.search(yosys_log):
+        return conflict[1]
+    inputs, products = (set(each.findall(yosys_log)) for each in (_DSP_INPUT, _DSP_PRODUCT))
+    return "it moved one register into two DSP blocks" if inputs & products else None
 
 
 class Netlist:
