@@ -68,7 +68,7 @@ def _refuse(key: str, wanted: str, value: object) -> PqcoreError:
 
 
 def _line(key: str, value: Any) -> str:
-    if not isinstance(value, str) or not value.strip() or not value.isprintable():
+    if not isinstance(value, str) or not value.strip() or re.search(r"[\x00-\x1f\x7f-\x9f]", value):
         raise _refuse(key, "a line of text", value)
     return value.strip()
 

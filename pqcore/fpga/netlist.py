@@ -31,8 +31,8 @@ def synthesise(rtlil: str, command: str) -> Path:
     if fault := _miscompiled((folder / "yosys.log").read_text("utf-8", "replace")):
         raise PqcoreError(
             f"Yosys made a wrong netlist: {fault}. It does so on iCE40 when one product's register "
-            "feeds another DSP block, as in a sum of two products. Put a second register between "
-            'them, made with attrs={"keep": 1}, or instantiate SB_MAC16.'
+            "feeds another DSP block, as in a sum of two products. Instantiate SB_MAC16 there, "
+            "or build for an ECP5 board."
         )
     return folder
 

@@ -116,8 +116,8 @@ def test_a_butterfly_whose_dsps_cannot_be_timed():
 def ice40_netlist(build):
     m, inputs, result = Module(), [Signal(16, name=name) for name in "abcd"], Signal(32)
 
-    def register(value, **attrs):
-        m.d.sync += (held := Signal(value.shape(), reset_less=True, attrs=attrs)).eq(value)
+    def register(value):
+        m.d.sync += (held := Signal(value.shape(), reset_less=True)).eq(value)
         return held
 
     m.d.comb += result.eq(build(register, *inputs))
@@ -142,8 +142,9 @@ def test_which_dsps_are_timed(build, untimed):
 def test_a_dropped_multiplier_is_a_failure():
     with pytest.raises(PqcoreError, match="wrong netlist"):
         ice40_netlist(lambda r, a, b, c, d: r((r(a * b) + r(c * d))[:32]))
-    cured = ice40_netlist(lambda r, a, b, c, d: r((r(r(a * b), keep=1) + r(r(c * d), keep=1))[:32]))
-    assert cured.count("SB_MAC16") == 2
+    # With a register for each of its places in a DSP block, none is claimed twice.
+    deep = ice40_netlist(lambda r, a, b, c, d: r((r(r(r(a * b))) + r(r(r(c * d))))[:32]))
+    assert deep.count("SB_MAC16") == 2
 
 
 def test_a_driver_conflict_is_a_failure():
