@@ -15,6 +15,7 @@ from pqcore.sim.record import INTERRUPT_BIT, Retired
 _TRAPS = {int(cause): cause.name.lower().replace("_", " ") for cause in Cause} | {
     INTERRUPT_BIT | line: f"{line.name.lower()} interrupt" for line in Interrupt
 }
+_FROM_THE_CLINT = (INTERRUPT_BIT | Interrupt.SOFTWARE, INTERRUPT_BIT | Interrupt.TIMER)
 _PORTS = ("rs1", "rs2", "rd or rs3")
 _LONG_AGO = -1 << 32
 
@@ -53,7 +54,8 @@ class Coverage:
 
     @property
     def traps(self) -> dict[str, int]:
-        return {name: self._traps[cause] for cause, name in _TRAPS.items()}
+        absent = _FROM_THE_CLINT if "timer" in self._config.trim else ()
+        return {name: self._traps[cause] for cause, name in _TRAPS.items() if cause not in absent}
 
     @property
     def never_retired(self) -> list[str]:

@@ -48,6 +48,7 @@ class _Generator:
     def __init__(self, config: Config, random: Random, disturbance: Disturbance) -> None:
         self._config, self._random, self._disturbance = config, random, disturbance
         self._pick = Picker(config, random)
+        self._has_timer = "timer" not in config.trim
 
     def program(self) -> Program:
         pick, random = self._pick, self._random
@@ -100,13 +101,16 @@ class _Generator:
             _op("csrrw", Csr.MEPC, rs1=k),
             _op("mret"),
         ]
+        silence = [
+            *_store_at(CLINT.base, 0, k),
+            *_store_at(CLINT.base + CLINT_MTIMECMP + 4, k, k),  # any large number will do
+        ]
         body = [
             _op("csrrs", Csr.MSTATUS, rd=k),
             _op("csrrs", Csr.MCAUSE, rd=k),
             _op("blt", 4 + 4 * len(exception), rs1=k),
             *exception,
-            *_store_at(CLINT.base, 0, k),
-            *_store_at(CLINT.base + CLINT_MTIMECMP + 4, k, k),  # any large number will do
+            *(silence if self._has_timer else []),  # or the handler itself would trap
             _op("csrrs", Csr.MEPC, rd=k),
             _op("mret"),
         ]
@@ -269,6 +273,8 @@ class _Generator:
     def _sleep(self) -> Piece:
         if self._disturbance.random_interrupts and self._random.random() < 0.5:
             return [*self._unmask(Interrupt.EXTERNAL), _op("wfi")]
+        if not self._has_timer:
+            return [self._pick.plain()]  # nothing would wake it
         # Were the interrupt taken before the wfi, nothing would be left to wake it.
         return [
             _op("csrrci", Csr.MSTATUS, rs1=_MIE),

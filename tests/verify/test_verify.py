@@ -34,6 +34,13 @@ def test_preset_agrees_and_everything_is_reached(preset):
     assert campaign.coverage.never_retired == []
 
 
+def test_a_core_without_a_timer():
+    campaign = Campaign(engine_for(Config.preset("rv32im", trim=["timer"]), "python"))
+    assert campaign.run(seed=1, instructions=25_000) is None
+    assert campaign.coverage.traps["external interrupt"]
+    assert "timer interrupt" not in campaign.coverage.traps
+
+
 def test_outside_stateful_unit_in_the_smallest_ram():
     extension = ROOT / "examples/accumulator.py"
     result = cli(
