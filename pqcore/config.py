@@ -1,6 +1,5 @@
 """What a core is made of: the frozen Config, the presets, and config files."""
 
-import hashlib
 import json
 import re
 import tomllib
@@ -15,6 +14,8 @@ from typing import Any, Self
 from pqcore import timing
 from pqcore.errors import PqcoreError, unknown
 from pqcore.extensions import BUILT_IN
+from pqcore.extensions.listing import as_list, fingerprint, without_repeats
+from pqcore.extensions.names import check_names
 from pqcore.extensions.outside import load_extensions
 from pqcore.extensions.rv32m import RV32M
 from pqcore.isa.extension import MAX_PIPELINED_LATENCY, Extension
@@ -59,7 +60,7 @@ class Config:
                 f"butterfly_latency must be a whole number from 1 to {MAX_PIPELINED_LATENCY}, "
                 f"not {latency!r}."
             )
-        object.__setattr__(self, "extensions", _without_repeats(_as_list(self.extensions)))
+        object.__setattr__(self, "extensions", without_repeats(as_list(self.extensions)))
         if self.ram_size is not None:
             object.__setattr__(self, "ram_size", parse_ram_size(self.ram_size))
         if type(self.single_port_ram) is not bool:
@@ -83,6 +84,7 @@ class Config:
                     f"{shared}. Change one of them, or leave one extension out."
                 )
         for extension in self.outside:
+            check_names(extension)
             check_unit(extension)
 
     @classmethod
@@ -98,7 +100,7 @@ class Config:
         """The config in a TOML file."""
         settings = read_toml(Path(path), "config", FORMAT)
         try:
-            settings["extensions"] = _as_list(settings.get("extensions", ()), Path(path).parent)
+            settings["extensions"] = as_list(settings.get("extensions", ()), Path(path).parent)
             base = cls.preset(settings.pop("base", DEFAULT_PRESET))
             return base.with_settings(**{"name": Path(path).stem} | settings)
         except PqcoreError as error:
@@ -110,7 +112,7 @@ class Config:
         for key in settings:
             if key not in keys:
                 raise unknown("config key", key, keys)
-        settings["extensions"] = (*self.extensions, *_as_list(settings.get("extensions", ())))
+        settings["extensions"] = (*self.extensions, *as_list(settings.get("extensions", ())))
         return replace(self, **settings)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -170,7 +172,7 @@ class Config:
         for each in self.extensions:
             bits |= BUILT_IN[each].id_bits if isinstance(each, str) else 0
         for extension in self.outside:
-            bits |= _fingerprint(extension)
+            bits |= fingerprint(extension)
         return bits
 
     def settings(self) -> dict[str, Any]:
@@ -234,39 +236,3 @@ def parse_ram_size(size: object) -> int:
         f"ram_size must be a power of two from {format_size(least)} to {format_size(most)}, "
         f'such as "256K", not {size!r}.'
     )
-
-
-def _fingerprint(extension: Extension) -> int:
-    """Four of the ID's upper 16 bits, picked by the encodings: two extensions rarely share all."""
-    encodings = [
-        (each.mnemonic, each.match, each.reads, each.writes) for each in extension.instructions
-    ]
-    positions = dict.fromkeys(
-        byte % 16 for byte in hashlib.sha256(repr(encodings).encode()).digest()
-    )
-    return sum(1 << 16 + position for position in list(positions)[:4])
-
-
-def _as_list(extensions: object, folder: Path = Path()) -> list[str | Path | Extension]:
-    """Files are named from `folder`."""
-    given = extensions if isinstance(extensions, list | tuple) else [extensions]
-    resolved: list[str | Path | Extension] = []
-    for each in given:
-        if isinstance(each, Extension):
-            resolved.append(each)
-        elif str(each).lower() in BUILT_IN:
-            resolved.append(str(each).lower())
-        elif str(each).lower().endswith(".py"):
-            resolved.append((folder / str(each)).resolve())
-        else:
-            raise unknown("extension", str(each), [*BUILT_IN, "FILE.py"])
-    return resolved
-
-
-def _without_repeats(
-    extensions: list[str | Path | Extension],
-) -> tuple[str | Path | Extension, ...]:
-    """Drops each extension that is listed twice, or is part of another, as pqvalue1 of pqvalue."""
-    bits = {each: BUILT_IN[each].id_bits for each in extensions if isinstance(each, str)}
-    contained = {a for a in bits for b in bits if a != b and bits[a] & ~bits[b] == 0}
-    return tuple(each for each in dict.fromkeys(extensions) if each not in contained)

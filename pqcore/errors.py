@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from traceback import walk_stack, walk_tb
 from types import FrameType
 
-_NOT_THE_USERS = {"pqcore", "amaranth", *sys.stdlib_module_names}
+NOT_THE_USERS = {"pqcore", "amaranth", *sys.stdlib_module_names}
 
 
 class PqcoreError(Exception):
@@ -30,7 +30,7 @@ def user_location(frames: Iterable[tuple[FrameType, int]] | None = None) -> str:
     """ "file:line" of the innermost frame that is the user's own code, or "" if none is."""
     for frame, line in walk_stack(sys._getframe()) if frames is None else frames:
         package, file = frame.f_globals.get("__name__", "").split(".")[0], frame.f_code.co_filename
-        if package not in _NOT_THE_USERS and not file.startswith("<"):
+        if package not in NOT_THE_USERS and not file.startswith("<"):
             return f"{file}:{line}"
     return ""
 

@@ -14,7 +14,7 @@ def comment(text: str) -> str:
 
 
 def _directive(record: Instruction, operand: Callable[[str], str]) -> str:
-    """`.insn`, which both assemblers take with any opcode."""
+    """`.insn`, which both assemblers take with any opcode of a 32-bit instruction."""
     wide = record.funct7 is None
     fields = ("rd", "rs1", "rs2", "rs3") if wide else ("rd", "rs1", "rs2")
     registers = ", ".join(operand(name) if name in record.operands else "x0" for name in fields)

@@ -1,37 +1,42 @@
 """Extensions in a user's own Python file."""
 
 import sys
-from functools import cache
 from itertools import count
 from pathlib import Path
 from types import ModuleType
 
 from pqcore.errors import PqcoreError, blame
+from pqcore.extensions.neighbours import neighbours, run_source
 from pqcore.isa.extension import Extension
 
 _module_numbers = count()
+_loaded: dict[Path, tuple[dict[Path, bytes], tuple[Extension, ...]]] = {}  # with their sources
 
 
 def load_extensions(path: Path) -> tuple[Extension, ...]:
-    """Runs the file, and gives each Extension that it leaves in a top-level variable."""
+    """Runs the file, and gives each Extension that it leaves in a top-level variable.
+
+    It runs again only after an edit to it, or to a neighbour that it imports.
+    """
     try:
-        return _run(path, path.read_bytes())
+        if path not in _loaded or _edited(_loaded[path][0]):
+            sources = {path: path.read_bytes()}
+            _loaded[path] = sources, _run(path, sources)
     except OSError as error:
         raise PqcoreError(f"cannot read the extension file {path}: {error.strerror}.") from None
+    return _loaded[path][1]
 
 
-@cache
-def _run(path: Path, source: bytes) -> tuple[Extension, ...]:
-    """Once for each content, so an edit is seen at once, and no stale bytecode can be."""
+def _edited(sources: dict[Path, bytes]) -> bool:
+    return any(not path.is_file() or path.read_bytes() != old for path, old in sources.items())
+
+
+def _run(path: Path, sources: dict[Path, bytes]) -> tuple[Extension, ...]:
     module = ModuleType(f"pqcore_extension_{next(_module_numbers)}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
-    sys.path.append(str(path.parent))  # it may import its neighbours
-    try:
-        with blame("", str(path)):
-            exec(compile(source, path, "exec", dont_inherit=True), vars(module))
-    finally:
-        sys.path.remove(str(path.parent))
+    with neighbours(path.parent, sources), blame("", str(path)):
+        run_source(module, path, sources[path])
     found = dict.fromkeys(value for value in vars(module).values() if isinstance(value, Extension))
     if not found:
         raise PqcoreError(f"{path} defines no extension. End it with `extension = Extension(...)`.")

@@ -58,6 +58,13 @@ class Extension:
             return "each instruction needs funct3, and funct7 or funct2"
         if not isinstance(self.sources, list | tuple) or not isinstance(self.replaces, Mapping):
             return "sources must be a list of files, and replaces a dict from names to files"
+        for source in (*self.sources, *self.replaces.values()):
+            if not isinstance(source, str | PathLike) and not callable(source):
+                return (
+                    f"a source is a file's name or a function that gives assembly, not {source!r}"
+                )
+        if self.state is not None and not callable(self.state):
+            return "state must be a function or class that makes the state, as in `lambda: [0]`"
         return None
 
     def _unit_problem(self) -> str | None:

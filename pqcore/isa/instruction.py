@@ -1,7 +1,7 @@
 """The record from which an instruction's decoding, hazards, intrinsic, macro and model follow."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 
@@ -12,20 +12,11 @@ MAX_SOURCES = 3
 MAX_RESULTS = 2
 READ_PORT = {"rs1": 0, "rs2": 1, "rd": 2, "rs3": 2}
 
-_PSEUDO_INSTRUCTIONS = {
-    "call",
-    "j",
-    "jr",
-    "la",
-    "li",
-    "lla",
-    "mv",
-    "neg",
-    "nop",
-    "not",
-    "ret",
-    "tail",
-}
+_PSEUDO_INSTRUCTIONS = re.compile(
+    r"call|tail|j|jr|jump|ret|la|lla|lga|la\.tls\.(gd|ie)|li|mv|move|neg|not|nop|pause|unimp|"
+    r"s(eq|ne|lt|gt)z|sgtu?|b(eq|ne|le|ge|lt|gt)z|b(gt|le)u?|[sz]ext\.[bh]|scall|sbreak|"
+    r"csrr|csr[wsc]i?|rd(cycle|time|instret)h?"
+)
 
 Results = int | Sequence[int] | None
 
@@ -56,6 +47,11 @@ class Instruction:
     def __post_init__(self) -> None:
         for role in ("reads", "writes"):
             fields = getattr(self, role)
+            if not isinstance(fields, Iterable):
+                raise PqcoreError(
+                    f"instruction {self.mnemonic!r}: {role} must be a list of register fields, "
+                    f"not {fields!r}. For none, write {role}=[]."
+                )
             object.__setattr__(self, role, (fields,) if isinstance(fields, str) else tuple(fields))
         if problem := self._operand_problem() or self._encoding_problem():
             raise PqcoreError(f"instruction {self.mnemonic!r}: {problem}.")
@@ -64,7 +60,7 @@ class Instruction:
         # The mnemonic becomes a C function and an assembler macro.
         if not re.fullmatch(r"[a-z][a-z0-9_.]*", str(self.mnemonic)):
             return "a mnemonic is a lower-case letter, then letters, digits, '_' and '.'"
-        if self.mnemonic in _PSEUDO_INSTRUCTIONS:
+        if _PSEUDO_INSTRUCTIONS.fullmatch(self.mnemonic):
             return "assemblers already use that mnemonic; choose another"
         for role, most in (("reads", MAX_SOURCES), ("writes", MAX_RESULTS)):
             fields = getattr(self, role)
@@ -82,6 +78,8 @@ class Instruction:
                 return f"{name} must be a number of {SELECTORS[name].width} bits, not {value!r}"
         if self.opcode & 0b11 != 0b11:
             return "the low two bits of a 32-bit instruction's opcode must be set, as in 0x7B"
+        if self.opcode & 0x1F == 0x1F:
+            return f"opcode {self.opcode:#x} marks an instruction longer than 32 bits; use 0x7B"
         if self.funct7 is not None and (self.funct2 is not None or "rs3" in self.operands):
             return "funct7 covers the bits of funct2 and rs3; with rs3, give funct2 alone"
         return None
@@ -125,7 +123,14 @@ class Instruction:
         """What `reference` gives, as a tuple of 32-bit words."""
         try:
             results = self.reference(*arguments)
-            results = (results,) if isinstance(results, int) else results or ()
+            if isinstance(results, int) or not isinstance(results, Sequence):
+                results = () if results is None else (results,)
+            for result in results:
+                if not isinstance(result, int):
+                    raise PqcoreError(
+                        f"it gave {result!r}, but a register holds an int. Divide with //, or "
+                        "convert with int()."
+                    )
             if len(results) != len(self.writes):
                 raise PqcoreError(f"it gave {len(results)} results for {len(self.writes)} writes.")
             return tuple(result & WORD_MASK for result in results)

@@ -24,6 +24,7 @@ from pqcore.toolchain.progress import log
 
 _HARNESS = Path(__file__).with_name("harness.cc")
 _LIBRARY = "simulator" + {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
+_CHECK = "cell $check "  # an Assert, in RTLIL
 
 # Cycles between returns to Python, which is where Ctrl-C is noticed and waveforms are written.
 _SLICE, _SLICE_WITH_WAVEFORMS = 200_000, 2_000
@@ -54,6 +55,8 @@ class CompiledEngine:
                 attention = library.pq_run(simulation, cycles, controls, report)
                 if vcd:
                     vcd.write(library.pq_waveform(simulation))
+                if attention and self._has_checks and (failure := library.pq_failure(simulation)):
+                    raise PqcoreError(failure.decode(errors="replace"))
                 if attention and driver.attend(view):
                     return
 
@@ -66,6 +69,7 @@ class CompiledEngine:
             library.pq_destroy.argtypes, library.pq_destroy.restype = [pointer], None
             library.pq_run.argtypes = [pointer, ctypes.c_uint32, pointer, pointer]
             library.pq_run.restype = ctypes.c_bool
+            library.pq_failure.argtypes, library.pq_failure.restype = [pointer], ctypes.c_char_p
             if waveforms:
                 library.pq_waveform.argtypes, library.pq_waveform.restype = (
                     [pointer],
@@ -76,7 +80,13 @@ class CompiledEngine:
 
     @cached_property
     def _rtlil(self) -> str:
-        return rtlil.convert(Harness(self.config), emit_src=False)
+        # Source lines would make any edit a new build, so they come only if an Assert needs them.
+        plain = rtlil.convert(Harness(self.config), emit_src=False)
+        return rtlil.convert(Harness(self.config)) if _CHECK in plain else plain
+
+    @cached_property
+    def _has_checks(self) -> bool:
+        return _CHECK in self._rtlil
 
     def _build(self, waveforms: bool) -> Path:
         optimise = (
@@ -85,6 +95,7 @@ class CompiledEngine:
         script = f"read_rtlil top.il; {optimise}write_cxxrtl -g{4 if waveforms else 0} top.cc"
         options = ["-std=c++17", "-O1" if waveforms else "-O2", "-g0", "-shared", "-fPIC", "-w"]
         options += ["-fvisibility=hidden", "-fno-sanitize=undefined", "-mcpu=baseline"]
+        options += [f"-DHAS_CHECKS={int(self._has_checks)}"]
         if waveforms:
             options += ["-DWAVEFORMS", f"-DCLOCK_NS={round(CLOCK_PERIOD * 1e9)}"]
 

@@ -1,6 +1,8 @@
 // The compiled engine's clock loop and RAM. top.cc is the Harness of harness.py, through CXXRTL.
 #include <cstdint>
+#include <cstdio>
 #include <cstring>
+#include <string>
 
 #include "top.cc"
 #ifdef WAVEFORMS
@@ -20,8 +22,28 @@ template <size_t N> cxxrtl::value<N> &now(cxxrtl::value<N> &port) { return port;
 template <size_t N> cxxrtl::value<N> &now(cxxrtl::wire<N> &port) { return port.curr; }
 template <class Port> uint32_t get(Port &port) { return now(port).data[0]; }
 
+// A unit's Print and Assert. CXXRTL would mix them into the program's output, and carry on.
+struct Effects : cxxrtl::performer {
+    std::string failure; // the first one
+
+    void on_print(const cxxrtl::lazy_fmt &text, const cxxrtl::metadata_map &) override {
+        std::fputs(text().c_str(), stderr);
+    }
+
+    void on_check(cxxrtl::flavor kind, bool holds, const cxxrtl::lazy_fmt &text,
+                  const cxxrtl::metadata_map &attributes) override {
+        if (holds || kind == cxxrtl::flavor::COVER || !failure.empty())
+            return;
+        failure = attributes.at("src").as_string();
+        failure += kind == cxxrtl::flavor::ASSERT ? ": Assertion violated" : ": Assumption violated";
+        if (std::string message = text(); !message.empty())
+            failure += ": " + message;
+    }
+};
+
 struct Simulation {
     cxxrtl_design::p_top top;
+    Effects effects;
     uint32_t *ram;
     uint64_t cycle = 0;
     bool settles_at_once; // no signal feeds back, so one evaluation a cycle is enough
@@ -43,14 +65,14 @@ struct Simulation {
         if (settles_at_once) {
             top.prev_p_clk.set(false);
             top.p_clk.set(true);
-            top.eval();
+            top.eval(&effects);
         } else {
             if (cycle) {
-                top.step();
+                top.step(&effects);
                 trace(0);
             }
             top.p_clk.set(false);
-            top.step();
+            top.step(&effects);
             trace(1);
         }
 
@@ -70,7 +92,7 @@ struct Simulation {
             top.commit();
         } else {
             top.p_clk.set(true);
-            top.step();
+            top.step(&effects);
         }
         top.p_fetch__word.set(fetch_word);
         top.p_read__data.set(read_data);
@@ -84,7 +106,7 @@ struct Simulation {
 EXPORT Simulation *pq_create(uint32_t *ram) {
     auto *simulation = new Simulation();
     simulation->ram = ram;
-    simulation->settles_at_once = simulation->top.eval();
+    simulation->settles_at_once = simulation->top.eval(&simulation->effects);
     simulation->top.commit();
 #ifdef WAVEFORMS
     cxxrtl::debug_items items;
@@ -98,15 +120,18 @@ EXPORT Simulation *pq_create(uint32_t *ram) {
 
 EXPORT void pq_destroy(Simulation *simulation) { delete simulation; }
 
-// Runs for at most `cycles`. Returns true straight after one that needs attention.
+// Runs for at most `cycles`. Returns true straight after one that needs attention or fails.
 EXPORT bool pq_run(Simulation *simulation, uint32_t cycles, const void *controls, void *report) {
     auto &port = simulation->top.p_controls.data;
     std::memcpy(port, controls, sizeof port);
     while (cycles--)
-        if (simulation->tick(report))
+        if (simulation->tick(report) || (HAS_CHECKS && !simulation->effects.failure.empty()))
             return true;
     return false;
 }
+
+// The message of the Assert that failed, or "".
+EXPORT const char *pq_failure(Simulation *simulation) { return simulation->effects.failure.c_str(); }
 
 #ifdef WAVEFORMS
 // The waveform text since the last call. Python writes it, since it can open any path.

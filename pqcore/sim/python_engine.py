@@ -1,6 +1,7 @@
 """The `python` engine: the RTL, simulated in Python. Slow, but it needs no C++ build."""
 
-from contextlib import nullcontext
+import sys
+from contextlib import nullcontext, redirect_stdout
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -8,6 +9,7 @@ from amaranth.hdl import Value
 from amaranth.sim import Simulator
 
 from pqcore.config import Config
+from pqcore.errors import PqcoreError, blamed
 from pqcore.sim.harness import CLOCK_PERIOD, REPORT_BYTES, Driver, Harness
 from pqcore.sim.run import Run
 from pqcore.sim.translate import UntranslatableError, translate
@@ -82,6 +84,8 @@ class PythonEngine:
             [Value.cast(getattr(top, n)) for n in names] for names in (_INPUTS, _OUTPUTS)
         )
 
+        stdout = sys.stdout  # the program keeps it, and a unit's Print goes to standard error
+
         # A process and not a testbench, so that its answers change together with the registers.
         async def serve(ctx: "ProcessContext") -> None:
             with ctx.critical():
@@ -90,10 +94,18 @@ class PythonEngine:
                     for port, value in zip(inputs, outside.inputs, strict=True):
                         ctx.set(port, value)
                     _, _, *values = await ctx.tick().sample(*outputs)
-                    running = outside.answer(tuple(values))
+                    with redirect_stdout(stdout):
+                        running = outside.answer(tuple(values))
 
         simulator = Simulator(top)
         simulator.add_clock(CLOCK_PERIOD)
         simulator.add_process(serve)
         with simulator.write_vcd(str(run.vcd)) if run.vcd else nullcontext():
-            simulator.run()
+            try:
+                with redirect_stdout(sys.stderr):
+                    simulator.run()
+            except AssertionError as error:
+                if not str(error).startswith(("Assertion violated", "Assumption violated")):
+                    raise  # not from the design, so a bug
+                failure = PqcoreError(str(error)).with_traceback(error.__traceback__)
+                raise blamed(failure, "", "") from None

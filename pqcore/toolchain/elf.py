@@ -145,6 +145,17 @@ def _parse(name: str, file: bytes) -> Image:
     )
 
 
+def exported_names(path: Path) -> set[str]:
+    """What an object defines for others to link to."""
+    return {
+        symbol.name
+        for table in ELFFile(BytesIO(path.read_bytes())).iter_sections()
+        if isinstance(table, SymbolTableSection)
+        for symbol in table.iter_symbols()
+        if symbol["st_info"]["bind"] != "STB_LOCAL" and symbol["st_shndx"] != "SHN_UNDEF"
+    }
+
+
 def weaken(path: Path) -> None:
     """Makes an object's definitions weak, so that a program's own of the same name win."""
     file = bytearray(path.read_bytes())

@@ -14,10 +14,10 @@ from pqcore import resources
 from pqcore.codegen import intrinsics, platform
 from pqcore.codegen.library import extension_sources, generated_sources
 from pqcore.config import PRESETS, Config
-from pqcore.errors import PqcoreError
+from pqcore.errors import PqcoreError, blame
 from pqcore.toolchain.cache import cached, file_contents
 from pqcore.toolchain.compiler import Compiler
-from pqcore.toolchain.elf import ELF_MAGIC, Image, read_elf, weaken
+from pqcore.toolchain.elf import ELF_MAGIC, Image, exported_names, read_elf, weaken
 from pqcore.toolchain.progress import log
 
 Files = str | PathLike[str] | Sequence[str | PathLike[str]]
@@ -111,6 +111,7 @@ def _library(config: Config, compiler: Compiler) -> Path:
         with TemporaryDirectory(prefix="pqcore-") as scratch:
             objects = [folder / f"{source.name}.o" for source in sources]
             _compile_all(compiler, folder, [(s, ()) for s in sources], objects, Path(scratch))
+        _check_replacements(config, objects)
         for path in objects:
             weaken(path)
 
@@ -118,6 +119,17 @@ def _library(config: Config, compiler: Compiler) -> Path:
     key = [*_own_sources(), *headers.values(), str(config.latencies), repr(compiler)]
     key += [str(extension_sources(config)), str([list(each.replaces) for each in config.added])]
     return cached("library", key, build)
+
+
+def _check_replacements(config: Config, objects: Sequence[Path]) -> None:
+    for extension in config.added:
+        for primitive, source in extension.replaces.items():
+            if not any(primitive in exported_names(path) for path in objects):
+                with blame(f"extension {extension.name}", extension.location):
+                    raise PqcoreError(
+                        f"{'a function' if callable(source) else source} replaces {primitive}, but "
+                        "does not define it. It must not be static, and in assembly needs .globl."
+                    )
 
 
 def _compile_all(

@@ -3,9 +3,9 @@
 A unit that is one cycle off would otherwise give wrong results with no hint of why.
 """
 
-from collections import deque
-from collections.abc import Iterable
+from contextlib import redirect_stdout, suppress
 from functools import cache
+from io import StringIO
 from typing import TYPE_CHECKING, Any
 
 from amaranth.hdl import ClockDomain, Module
@@ -14,16 +14,21 @@ from amaranth.sim import Simulator
 from pqcore.errors import PqcoreError, blame
 from pqcore.isa.extension import Extension
 from pqcore.units.interface import PureUnit, StatefulUnit
-from pqcore.units.netlist import netlist_of, nir
+from pqcore.units.netlist import drives, follows, netlist_of, nir, path_lengths
 
 if TYPE_CHECKING:
     from amaranth.sim._async import TestbenchContext
 
 _PATIENCE = 1000  # cycles to wait for `ready`, and for `done` beyond its latency
+_START_UP = 20_000  # for the first `ready`, since a unit may clear a memory after reset
+_NEVER_READY = -1
 
 
 @cache
 def check_unit(extension: Extension) -> None:
+    if extension.state:
+        with blame(f"extension {extension.name}: calling state()", extension.location):
+            extension.state()
     with blame(f"extension {extension.name}", extension.location):
         unit = extension.unit(extension)
         wanted = PureUnit if extension.pipelined else StatefulUnit
@@ -33,7 +38,7 @@ def check_unit(extension: Extension) -> None:
         if foreign := [name for name in netlist.top.ports_i if name.endswith("_clk")]:
             raise PqcoreError(f"its unit has a clock of its own, {foreign[0]}. Use m.d.sync.")
         for index in range(extension.result_count):
-            if netlist.top.ports_o[f"results__{index}"].is_const:
+            if netlist.top.ports_o[f"results__{index}"].is_const and not _drives(extension, index):
                 raise PqcoreError(
                     f"its records write {extension.result_count} register(s), but the unit never "
                     f"drives results[{index}]. Drive it, or shorten `writes`."
@@ -41,30 +46,43 @@ def check_unit(extension: Extension) -> None:
         (_check_pure if extension.pipelined else _check_stateful)(extension, netlist)
 
 
+def _drives(extension: Extension, index: int) -> bool:
+    unit = extension.unit(extension)
+    return drives(unit, unit.results[index])
+
+
 def _check_pure(extension: Extension, netlist: Any) -> None:
     if any(isinstance(cell, nir.SyncWritePort) for cell in netlist.cells):
         raise PqcoreError("a PureUnit cannot write a memory. Use a StatefulUnit.")
     for index in range(extension.result_count):
-        for port, depth in _registers_from(netlist, f"results__{index}").items():
+        for port, depth in sorted(path_lengths(netlist, f"results__{index}")):
             if port != "rst" and depth + 1 != extension.latency:
                 name = port.replace("__", "[") + "]" * ("__" in port)
                 raise PqcoreError(
                     f"its latency is {extension.latency}, which needs {extension.latency - 1} "
-                    f"register(s) from {name} to results[{index}], but the unit has {depth}. "
-                    f"Give every path the same number, and set latency to that plus 1."
+                    f"register(s) from {name} to results[{index}], but the unit has {depth} "
+                    f"on one path. Give every path the same number, and set latency to that plus 1."
                 )
 
 
 def _check_stateful(extension: Extension, netlist: Any) -> None:
     for output in ("ready", "illegal", "done"):
-        if _registers_from(netlist, output).get("valid") == 0:
+        if follows(netlist, output, "valid"):
             raise PqcoreError(f"`{output}` must not follow `valid` in the same cycle.")
     predicts = any(record.legal for record in extension.instructions)
     if predicts == netlist.top.ports_o["illegal"].is_const:
         raise PqcoreError("a unit that drives `illegal` and records with `legal=` go together.")
-    for op, record in enumerate(extension.instructions):
-        latency = _measure(extension, op)
-        if latency not in (None, extension.latency):
+    for patience in (_PATIENCE, _START_UP):
+        latencies = [_measure(extension, op, patience) for op in range(len(extension.instructions))]
+        if set(latencies) != {_NEVER_READY}:
+            break
+    else:
+        raise PqcoreError(
+            f"its unit takes no instruction: `ready` stays low for {_START_UP:,} cycles after "
+            "reset. Raise it when the unit can take one, or do not drive it."
+        )
+    for record, latency in zip(extension.instructions, latencies, strict=True):
+        if latency not in (None, _NEVER_READY, extension.latency):
             raise PqcoreError(
                 f"its latency is {extension.latency}, so `done` must come {extension.latency - 1} "
                 f"cycle(s) after {record.mnemonic} is taken, but it "
@@ -77,20 +95,23 @@ def _check_stateful(extension: Extension, netlist: Any) -> None:
             )
 
 
-def _measure(extension: Extension, op: int) -> int | None:
-    """The latency from reset, on zero operands. 0 if it never ends, None if it is not taken."""
+def _measure(extension: Extension, op: int, patience: int) -> int | None:
+    """The latency from reset, on zero operands. 0 if it never ends, None if it refuses them."""
     unit: StatefulUnit = extension.unit(extension)
     found: list[int] = []
 
     async def testbench(ctx: "TestbenchContext") -> None:
         ctx.set(unit.op, op)
-        for _ in range(_PATIENCE):
-            if ctx.get(unit.ready & ~unit.illegal):
+        for _ in range(patience):
+            if ctx.get(unit.illegal):
+                return
+            ctx.set(unit.valid, 1)
+            if ctx.get(unit.ready):
                 break
             await ctx.tick()
         else:
+            found.append(_NEVER_READY)
             return
-        ctx.set(unit.valid, 1)
         for cycles in range(1, extension.latency + _PATIENCE):
             await ctx.tick()
             ctx.set(unit.valid, 0)
@@ -105,35 +126,7 @@ def _measure(extension: Extension, op: int) -> int | None:
     simulator = Simulator(m)
     simulator.add_clock(1e-6)
     simulator.add_testbench(testbench)
-    simulator.run()
+    # The user did not ask for this run, and the unit may well assert that operands are not zero.
+    with redirect_stdout(StringIO()), suppress(AssertionError):
+        simulator.run()
     return found[0] if found else None
-
-
-def _registers_from(netlist: Any, output: str) -> dict[str, int]:
-    """For each input port that reaches `output`, the fewest registers on the way."""
-    inputs = {
-        first + bit: name
-        for name, (first, width) in netlist.top.ports_i.items()
-        for bit in range(width)
-    }
-    depths: dict[str, int] = {}
-    seen, queue = set(), deque((net, 0) for net in netlist.top.ports_o[output])
-    while queue:
-        net, depth = queue.popleft()
-        if net.is_const or net in seen:
-            continue
-        seen.add(net)
-        cell = netlist.cells[net.cell]
-        if isinstance(cell, nir.Top):
-            depths.setdefault(inputs[net.bit], depth)
-        elif before := list(_before_the_edge(cell, net.bit)):
-            queue.extend((source, depth + 1) for source in before)
-        else:
-            queue.extendleft((source, depth) for source, _ in cell.comb_edges_to(net.bit))
-    return depths
-
-
-def _before_the_edge(cell: Any, bit: int) -> Iterable[Any]:
-    if isinstance(cell, nir.FlipFlop):
-        return [cell.data[bit]]
-    return [*cell.addr, cell.en] if isinstance(cell, nir.SyncReadPort) else []

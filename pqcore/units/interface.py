@@ -1,6 +1,6 @@
 """The two kinds of unit that an extension can bring."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from amaranth.hdl import Cat, Module, Signal, Value
 from amaranth.lib import wiring
@@ -8,6 +8,23 @@ from amaranth.lib.wiring import In, Out
 
 from pqcore.errors import PqcoreError, unknown
 from pqcore.isa.extension import Extension
+
+
+class _Ports(list[Signal]):
+    """A list that explains an index beyond its end."""
+
+    def __init__(self, signals: list[Signal], name: str, role: str) -> None:
+        super().__init__(signals)
+        self._name, self._role = name, role
+
+    def __getitem__(self, index: Any) -> Any:
+        try:
+            return super().__getitem__(index)
+        except IndexError:
+            raise PqcoreError(
+                f"there is no {self._name}[{index}], since no instruction {self._role} more than "
+                f"{len(self)} register(s). Add a field to `{self._role}`."
+            ) from None
 
 
 class Unit(wiring.Component):
@@ -29,6 +46,8 @@ class Unit(wiring.Component):
                 **handshake,
             }
         )
+        self.sources = _Ports(self.sources, "sources", "reads")
+        self.results = _Ports(self.results, "results", "writes")
 
     def elaborate(self, platform: object) -> Module:
         raise PqcoreError(f"{type(self).__name__} needs an elaborate(self, platform) method.")

@@ -134,7 +134,7 @@ def test_it_can_replace_a_primitive(write, cc):
             "a, b = self.sources",
             "a, b = self.sources[1], self.sources[2]",
             "sources[2]",
-            "IndexError",
+            r"no sources\[2\].*Add a field to `reads`",
         ),
         (HAMMING, "m.d.comb", "m.d.sync", "extension =", "latency is 1.*unit has 1"),
         (
@@ -166,6 +166,26 @@ def test_it_can_replace_a_primitive(write, cc):
             'acc.ad"',
             "Did you mean 'acc.add'",
         ),
+        (ACCUMULATOR, "state=State", "state=[0]", "extension =", "state must be a function"),
+        (ACCUMULATOR, "state=State", "state=lambda n: 0", "extension =", r"state\(\): TypeError"),
+        (ACCUMULATOR, "state=State", "state=lambda: 1 // 0", "1 // 0", "ZeroDivisionError"),
+        (
+            ACCUMULATOR,
+            '~(self.runs("acc.take") & self.busy)',
+            "0",
+            "extension =",
+            "`ready` stays low",
+        ),
+        (HAMMING, "0x7B", "0x7F", "Instruction(", "longer than 32 bits"),
+        (HAMMING, "0x7B", "0x1F", "Instruction(", "longer than 32 bits"),
+        (HAMMING, '"hamming", op', '"seqz", op', "Instruction(", "assemblers already use"),
+        (HAMMING, '"hamming", op', '"double", op', "Instruction(", "which C already uses"),
+        (HAMMING, '"hamming", op', '"abs", op', "Instruction(", "<stdlib.h> already uses"),
+        (HAMMING, '"hamming", op', '"exit", op', "Instruction(", "<stdlib.h> already uses"),
+        (HAMMING, '"hamming", op', '"memcpy", op', "Instruction(", "<string.h> already uses"),
+        (HAMMING, '"hamming", op', '"mlkem.ntt", op', "Instruction(", "mlkem_ntt, which <pqcore/"),
+        (HAMMING, "reference=", "reads=None, reference=", "Instruction(", r"write reads=\[\]"),
+        (HAMMING, "unit=Hamming", "unit=Hamming, sources=[3]", "extension =", "file's name.*not 3"),
         (FALCON, '"falcon": FALCON.q', '"falcon": 12288', "extension =", "must be odd"),
         (FALCON, "q=12289", "q=12281", "FALCON =", "no root of unity"),
     ],
@@ -189,6 +209,29 @@ def test_mistakes_that_show_only_in_use(write):
     result = cli("bench", "--config", "rv32im", "--extension", path)
     assert_refused(result, "f.py:19")
     assert len(result.stderr.splitlines()) == 1
+
+
+def test_a_reference_must_give_integers(write):
+    path = write("e.py", HAMMING.replace("(a ^ b).bit_count()", "a / 2"))
+    with pytest.raises(PqcoreError, match=r"e\.py:16: .*gave 0\.0.*Divide with //"):
+        Machine(with_file(path), engine="model").execute("hamming", 0, 0)
+
+
+def test_a_replacement_must_define_its_primitive(write):
+    write("r.c", "static int mlkem_ntt(void) { return 1; }\nint f(void) { return mlkem_ntt(); }")
+    replacing = HAMMING.replace("unit=Hamming", 'unit=Hamming, replaces={"mlkem_ntt": "r.c"}')
+    with pytest.raises(PqcoreError, match=r"e\.py:19: .*r\.c replaces mlkem_ntt, but does not"):
+        Machine(with_file(write("e.py", replacing)), engine="model").call([], "mlkem_ntt")
+
+
+@pytest.mark.parametrize("module", ["common", "parts.common"])
+def test_each_file_has_its_own_neighbours_and_sees_their_edits(write, module):
+    text = f"from {module} import K\n" + HAMMING.replace("(a ^ b).bit_count()", "K")
+    for folder, value in (("a", 1), ("b", 2), ("a", 3)):
+        write(f"{folder}/{module.replace('.', '/')}.py", f"K = {value}")
+        config = with_file(write(f"{folder}/e.py", text))
+        assert Machine(config, engine="model").execute("hamming", 0, 0) == (value,)
+        assert with_file(config.extensions[0]).outside == config.outside
 
 
 def test_barrett_constants_exist_for_any_odd_modulus():
