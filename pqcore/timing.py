@@ -13,13 +13,9 @@ from pqcore.isa.rv32i import RV32I, Kind
 ALU_LATENCY = 1
 COMMIT_LATENCY = 2  # results that arrive at the commit point: loads, CSRs and stateful units
 
-PREDICTED_JUMP_PENALTY = 1  # jal, and a backward branch that is taken
-REDIRECT_PENALTY = 2  # jalr, a wrong prediction, a trap, and all else that fetches again
-
-
-def predicts_taken(offset: int) -> bool:
-    """Backward branches close loops, so they are expected to be taken."""
-    return offset < 0 and offset % 4 == 0
+# Execute decides a branch in time for that same cycle's fetch, so nothing is predicted.
+JUMP_PENALTY = 1  # jal, and a branch that is taken
+REDIRECT_PENALTY = 2  # from commit: jalr, a trap, and all else that fetches again
 
 
 def latencies(extensions: Iterable[Extension]) -> dict[str, int]:

@@ -121,12 +121,9 @@ def _base(config: Config) -> list[str]:
             by_latency.setdefault(config.latencies[record.mnemonic], []).append(record.mnemonic)
     rows = ([_names(names), latency] for latency, names in sorted(by_latency.items()))
     penalties = [
-        ["Forward branch, not taken", 0],
-        ["`jal`; backward branch, taken", timing.PREDICTED_JUMP_PENALTY],
-        [
-            "Any other branch; `jalr`, `mret`, `fence.i`, a CSR write, a trap",
-            timing.REDIRECT_PENALTY,
-        ],
+        ["A branch that is not taken", 0],
+        ["`jal`, or a branch that is taken", timing.JUMP_PENALTY],
+        ["`jalr`, `mret`, `fence.i`, a CSR write, a trap", timing.REDIRECT_PENALTY],
     ]
     return [
         "## RV32IM",

@@ -62,7 +62,7 @@ class Core(wiring.Component):
         wiring.connect(m, wiring.flipped(self.fetch), fetch.bus)
         wiring.connect(m, writeback.in_flight, issue.in_flight)
         m.d.comb += [
-            fetch.predicted.eq(execute.predicted),
+            fetch.jump.eq(execute.jump),
             fetch.redirect.eq(commit.redirect),
             fetch.hold.eq(execute.stalled | ~commit.advance),
             decoder.word.eq(self.fetch.word),
@@ -76,7 +76,6 @@ class Core(wiring.Component):
             execute.fetched.eq(fetch.valid),
             execute.fetch_error.eq(self.fetch.error),
             execute.fetched_pc.eq(fetch.pc),
-            execute.fetched_next_pc.eq(fetch.next_pc),
             execute.legal.eq(decoder.legal),
             execute.decoded.eq(decoder.decoded),
             execute.interrupt.eq(commit.interrupt),

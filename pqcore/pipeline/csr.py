@@ -11,7 +11,7 @@ from pqcore.isa.privileged import COUNTER_VIEWS, CSR_NAMES, Csr, Interrupt
 from pqcore.isa.rv32i import RV32I
 from pqcore.pipeline.decode import field_value
 from pqcore.pipeline.patterns import Pattern, look_up, matches_any
-from pqcore.units.logic import named, one_hot_mux
+from pqcore.units.logic import count, named, one_hot_mux
 
 _STORED = [csr for csr in Csr if csr not in COUNTER_VIEWS]
 
@@ -120,9 +120,9 @@ class CsrFile(wiring.Component):
             csr: self.writing & select & (csr not in read_only) for csr, select in selected.items()
         }
 
-        m.d.sync += mcycle.eq(mcycle + 1)
-        with m.If(self.retiring & ~writes[Csr.MINSTRET] & ~writes[Csr.MINSTRETH]):
-            m.d.sync += minstret.eq(minstret + 1)
+        count(m, mcycle, step=Const(1), loads=(writes[Csr.MCYCLE], writes[Csr.MCYCLEH]), word=new)
+        loads = (writes[Csr.MINSTRET], writes[Csr.MINSTRETH])
+        count(m, minstret, step=self.retiring, loads=loads, word=new)
 
         status = Cat(new[privileged.MSTATUS_MIE_BIT], new[privileged.MSTATUS_MPIE_BIT])
         for csr, assignment in {
@@ -133,10 +133,6 @@ class CsrFile(wiring.Component):
             Csr.MEPC: mepc.eq(new[2:]),
             Csr.MCAUSE: mcause.eq(Cat(new[: len(mcause.code)], new[31])),
             Csr.MTVAL: mtval.eq(new),
-            Csr.MCYCLE: mcycle[:32].eq(new),
-            Csr.MCYCLEH: mcycle[32:].eq(new),
-            Csr.MINSTRET: minstret[:32].eq(new),
-            Csr.MINSTRETH: minstret[32:].eq(new),
         }.items():
             with m.If(writes[csr]):
                 m.d.sync += assignment

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
+from amaranth.hdl import Cat, Const, Module, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -35,7 +35,6 @@ def decoded_layout(config: Config) -> data.StructLayout:
             "destinations": data.ArrayLayout(REGISTER, config.write_ports),
             "immediate": 32,
             "b_is_immediate": 1,
-            "predicted": 1,
             "alu": alu.ALU_CONTROL,
             "unit": len(extensions),  # one-hot; zero for a base instruction
             "op": range(max(len(extension.instructions) for extension in extensions)),
@@ -107,14 +106,9 @@ class Decoder(wiring.Component):
                 self._register(lambda r, p=port: r.writes[p] if p < len(r.writes) else None)
             )
 
-        # Static prediction. A misaligned target is left to trap as an unpredicted jump.
-        is_jal = signal(lambda record: _kind(record) is Kind.JAL)
-        is_branch = signal(lambda record: _kind(record) is Kind.BRANCH)
-        jump, branch = field_value(self.word, fields.IMM_J), field_value(self.word, fields.IMM_B)
         m.d.comb += [
             out.immediate.eq(self._field(_immediate)),
             out.b_is_immediate.eq(signal(_b_is_immediate)),
-            out.predicted.eq(Mux(is_jal, ~jump[1], is_branch & branch[-1] & ~branch[1])),
         ]
 
         for name, field in alu.ALU_CONTROL:

@@ -25,7 +25,6 @@ class Execute(wiring.Component):
     fetched: Signal
     fetch_error: Signal
     fetched_pc: Signal
-    fetched_next_pc: Signal
     legal: Signal
     decoded: data.View
     interrupt: data.View
@@ -43,7 +42,7 @@ class Execute(wiring.Component):
     stalled: Signal  # it stays for another cycle although the older ones move on
     offering: Signal  # it has its operands and can no longer be cancelled
     issuing: Signal  # it moves on to commit
-    predicted: data.View
+    jump: data.View
     executed: data.View  # what commit gets
     result: Signal
     request: Signal  # to the data bus
@@ -59,13 +58,12 @@ class Execute(wiring.Component):
             {
                 **dict.fromkeys((*flags, "unit_busy", "wake", "advance", "flush"), In(1)),
                 "fetched_pc": In(32),
-                "fetched_next_pc": In(32),
                 "decoded": In(self._layout),
                 "interrupt": In(TRAP_CAUSE),
                 "operands": In(32).array(config.read_ports),
                 "instruction": Out(self._layout),
                 **dict.fromkeys(("stalled", "offering", "issuing", "request"), Out(1)),
-                "predicted": Out(JUMP),
+                "jump": Out(JUMP),
                 "executed": Out(EXECUTED),
                 **dict.fromkeys(("result", "address", "write_data"), Out(32)),
                 "lanes": Out(4),
@@ -78,11 +76,9 @@ class Execute(wiring.Component):
         # The stage's registers. `runs` and `doomed` are never both high.
         runs = Signal()
         doomed = Signal()  # it is here only to trap
-        jumps = Signal()
         cause = Signal(TRAP_CAUSE, reset_less=True)
         instruction = Signal(self._layout, reset_less=True)
         pc = Signal(32, reset_less=True)
-        next_pc = Signal(32, reset_less=True)
 
         incoming, decoded = Signal(TRAP_CAUSE), self.decoded
         traps = self.interrupt.interrupt | self.fetch_error | ~self.legal
@@ -96,17 +92,13 @@ class Execute(wiring.Component):
         with m.Else():
             m.d.comb += incoming.code.eq(Mux(decoded.kind.ecall, Cause.ECALL, Cause.BREAKPOINT))
 
-        # A predicted jump goes to fetch in its first cycle here, even if it then has to wait.
-        m.d.sync += jumps.eq(0)
         with m.If(self.advance & ~self.stalled):
             m.d.sync += [
                 runs.eq(self.fetched & ~traps),
                 doomed.eq(self.fetched & traps),
-                jumps.eq(self.fetched & decoded.predicted),
                 cause.eq(incoming),
                 instruction.eq(decoded),
                 pc.eq(self.fetched_pc),
-                next_pc.eq(self.fetched_next_pc),
             ]
         with m.If(self.flush):
             m.d.sync += runs.eq(0)
@@ -116,14 +108,14 @@ class Execute(wiring.Component):
         m.submodules.alu = alu = Alu()
         m.d.comb += [alu.control.eq(instruction.alu), alu.a.eq(a), alu.b.eq(b)]
 
-        # Branches and jumps. Commit repairs a wrong guess, so the comparison ends in a register.
         target = named(m, "target", (pc + instruction.immediate)[:32])
         taken = kind.jal | kind.branch & (Mux(funct3[2], alu.less, alu.equal) ^ funct3[0])
         taken = named(m, "taken", taken)
         csr, csr_legal = decode_csr(m, instruction.word)
         refetches = kind.fence_i | kind.csr & csr.writes
-        resumes = instruction.predicted | kind.jalr | kind.fence_i | kind.csr
-        pc_value = named(m, "pc_value", Mux(resumes, next_pc, target))
+        # Decode holds the next address in sequence, so that is pc + 4.
+        resumes = kind.jal & ~instruction.immediate[1] | kind.jalr | kind.fence_i | kind.csr
+        pc_value = named(m, "pc_value", Mux(resumes, self.fetched_pc, target))
 
         accesses = kind.load | kind.store
         misaligned = named(m, "misaligned", load_store.is_misaligned(funct3, self.address))
@@ -138,7 +130,7 @@ class Execute(wiring.Component):
             self.stalled.eq(runs & (self.waiting | self.unit_blocked | sleeps)),
             self.offering.eq(runs & ~self.waiting & self.advance & ~self.flush),
             self.issuing.eq(runs & ~self.stalled & ~self.flush),
-            self.predicted.eq(Cat(jumps, target)),
+            self.jump.eq(Cat(self.offering & taken, target)),
             self.result.eq(
                 alu.result | Mux(kind.auipc | kind.jal | kind.jalr, pc_value, 0) | csr_immediate
             ),
@@ -154,9 +146,7 @@ class Execute(wiring.Component):
         m.d.comb += [
             out.valid.eq(issues),
             out.traps.eq(doomed & ~self.flush | issues & faults),
-            out.redirects.eq(
-                issues & ((taken ^ instruction.predicted) | kind.jalr | kind.mret | refetches)
-            ),
+            out.redirects.eq(issues & (kind.jalr | kind.mret | refetches)),
             out.awaits_bus.eq(starts & accesses),
             out.awaits_unit.eq(starts & (instruction.unit & self._stateful).any()),
             out.is_mret.eq(kind.mret),

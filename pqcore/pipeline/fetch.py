@@ -13,24 +13,22 @@ class Fetch(wiring.Component):
     """To hold an instruction it fetches the same address again, so it needs no buffer."""
 
     bus: FetchBus
-    predicted: data.View  # from execute
-    redirect: data.View  # from commit, which is older and so wins
+    jump: data.View  # from execute
+    redirect: data.View  # from commit; never together with a jump
     hold: Signal
     valid: Signal
     pc: Signal
-    next_pc: Signal
 
     def __init__(self, *, reset_address: int | Value) -> None:
         self._reset_address = reset_address
         super().__init__(
             {
                 "bus": Out(FETCH_BUS),
-                "predicted": In(JUMP),
+                "jump": In(JUMP),
                 "redirect": In(JUMP),
                 "hold": In(1),
                 "valid": Out(1),
                 "pc": Out(32),
-                "next_pc": Out(32),
             }
         )
 
@@ -40,9 +38,11 @@ class Fetch(wiring.Component):
         word_address = Signal(30, init=start >> 2 if isinstance(start, int) else 0)
         aligned = Const(0, 2)
 
-        sequential = Mux(self.bus.valid & ~self.hold, self.next_pc, self.pc)
-        address = Mux(self.predicted.taken, self.predicted.target, sequential)
+        # The latest signal goes last: a jump waits for a comparison.
+        following = Cat(aligned, word_address + 1)[:32]
+        address = Mux(self.bus.valid & ~self.hold, following, self.pc)
         address = Mux(self.redirect.taken, self.redirect.target, address)
+        address = Mux(self.jump.taken, self.jump.target, address)
         if isinstance(start, Value):  # a simulator starts each program at its own entry point
             started = Signal()
             m.d.sync += started.eq(1)
@@ -51,8 +51,7 @@ class Fetch(wiring.Component):
         m.d.sync += word_address.eq(self.bus.address[2:])
         m.d.comb += [
             self.pc.eq(Cat(aligned, word_address)),
-            self.next_pc.eq(Cat(aligned, word_address + 1)),
             self.bus.address.eq(Cat(aligned, address[2:])),
-            self.valid.eq(self.bus.valid & ~self.predicted.taken & ~self.redirect.taken),
+            self.valid.eq(self.bus.valid & ~self.jump.taken & ~self.redirect.taken),
         ]
         return m

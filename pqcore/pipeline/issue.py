@@ -1,7 +1,6 @@
 """Operands for execute: the register file, forwarding and the interlock.
 
-The comparisons are made a cycle ahead, for the instruction that will be in execute next, so
-that execute starts from a one-hot multiplexer and a registered `waiting`.
+The comparisons are made in decode, so that execute starts from a one-hot multiplexer.
 """
 
 from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
@@ -9,10 +8,10 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from pqcore.config import Config
-from pqcore.pipeline.decode import REGISTER, decoded_layout
+from pqcore.pipeline.decode import decoded_layout
 from pqcore.pipeline.regfile import RegisterFile
 from pqcore.pipeline.writeback import InFlight, in_flight_signature
-from pqcore.units.logic import named, one_hot_mux
+from pqcore.units.logic import one_hot_mux
 
 
 class Issue(wiring.Component):
@@ -50,31 +49,38 @@ class Issue(wiring.Component):
 
         waits = []
         for port, operand in enumerate(self.operands):
-            source = Signal(REGISTER, name=f"source{port}")
+            source, held = self.decoded.sources[port], self.instruction.sources[port]
             m.d.comb += [
-                source.eq(
-                    Mux(self.stalled, self.instruction.sources[port], self.decoded.sources[port])
-                ),
-                regfile.numbers[port].eq(source.number),
+                regfile.numbers[port].eq(Mux(self.stalled, held.number, source.number)),
+                regfile.queries[port].eq(source.number),
             ]
 
-            # The youngest writer wins, and of one instruction's two results, the second.
-            choices: list[tuple[Value, Value]] = []
-            unmatched: Value = source.used
-            for slot, destinations in enumerate(flight.entering):
-                for lane in reversed(lanes):
-                    same = destinations[lane].used & (destinations[lane].number == source.number)
-                    same = named(m, f"source{port}_in_{slot}_{lane}", same)
-                    choices.append((unmatched & same, flight.values[slot][lane]))
-                    waits.append(unmatched & same & flight.unfinished[slot])
-                    unmatched = unmatched & ~same
-            for bank in lanes:
-                choices.append((unmatched & regfile.live[port][bank], regfile.words[port][bank]))
-
-            select = named(m, f"select{port}", Cat(c for c, _ in choices), registered=True)
-            chosen = one_hot_mux((select[n], value) for n, (_, value) in enumerate(choices))
+            # Where the operand is: a row for each slot and one for the banks, a bit for each lane.
+            rows = [*flight.values, regfile.words[port]]
+            select = Signal(len(rows) * len(lanes), name=f"select{port}", reset_less=True)
+            bits = iter(select)
+            chosen = one_hot_mux((next(bits), value) for row in rows for value in row)
             immediate = Mux(self.instruction.b_is_immediate, self.instruction.immediate, 0)
             m.d.comb += operand.eq(chosen | (immediate if port == 1 else Const(0)))
+            for slot, unfinished in enumerate(flight.unfinished):
+                waits.append(unfinished & select.word_select(slot, len(lanes)).any())
 
-        m.d.sync += self.waiting.eq(Cat(waits).any())
+            # The youngest writer wins, and of one instruction's two results, the second.
+            found: list[Value] = []
+            unmatched: Value = source.used
+            for destinations in flight.entering:
+                row = []
+                for each in reversed(destinations):
+                    same = each.used & (each.number == source.number)
+                    row.append(unmatched & same)
+                    unmatched = unmatched & ~same
+                found += reversed(row)
+            found.append(Mux(unmatched, regfile.live[port], 0))
+
+            # While the instruction waits, its operands move a row on, and stay in the banks.
+            moved, banks = select.shift_left(len(lanes)), select[-len(lanes) :]
+            moved = moved[: len(select)] | banks.shift_left(len(select) - len(lanes))
+            m.d.sync += select.eq(Mux(self.stalled, moved, Cat(found)))
+
+        m.d.comb += self.waiting.eq(Cat(waits).any())
         return m

@@ -13,13 +13,14 @@ from pqcore.pipeline.decode import REGISTER
 
 
 class RegisterFile(wiring.Component):
-    """`live[port]` is one-hot: the bank that holds register `numbers[port]` in this cycle.
+    """`live[port]` is one-hot: the bank that holds register `queries[port]` in this cycle.
 
-    `words[port][bank]` follows a cycle later. A register that is written in the cycle it is read
+    `words[port][bank]` follows `numbers[port]` by a cycle. A register that is written in the cycle it is read
     may read as anything. When two ports write one register, the later port wins.
     """
 
     numbers: list[Signal]
+    queries: list[Signal]
     live: list[Signal]
     words: list[list[Signal]]
     destinations: list[data.View]
@@ -29,6 +30,7 @@ class RegisterFile(wiring.Component):
         super().__init__(
             {
                 "numbers": In(5).array(read_ports),
+                "queries": In(5).array(read_ports),
                 "live": Out(write_ports).array(read_ports),
                 "words": Out(32).array(read_ports, write_ports),
                 "destinations": In(REGISTER).array(write_ports),
@@ -60,7 +62,7 @@ class RegisterFile(wiring.Component):
             for port, mask in enumerate(written):
                 updated = updated | mask if port == bank else updated & ~mask
             m.d.sync += table.eq(updated)
-        for number, live in zip(self.numbers, self.live, strict=True):
+        for number, live in zip(self.queries, self.live, strict=True):
             others = Cat(table.bit_select(number, 1) for table in tables.values())
             m.d.comb += live.eq(Cat(~others.any(), others) if tables else Const(1))
         return m

@@ -44,7 +44,7 @@ def retired(m: Module, execute: Execute, commit: Commit, flight: InFlight) -> Va
     instruction, here = execute.instruction, commit.instruction
     record: dict[str, Value] = {
         "word": instruction.word,
-        "next_pc": Mux(instruction.predicted, execute.predicted.target, execute.executed.pc + 4),
+        "next_pc": Mux(execute.jump.taken, execute.jump.target, execute.executed.pc + 4),
     }
     for port, operand in enumerate(execute.operands):
         record[f"operand{port}"] = Mux(instruction.sources[port].used, operand, 0)

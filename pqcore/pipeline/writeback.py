@@ -31,8 +31,8 @@ class InFlight(wiring.PureInterface):
     """Indexed by slot, from 0, and by write port."""
 
     entering: list[list[data.View]]  # the destinations that each slot will hold in the next cycle
-    unfinished: list[Signal]  # whether their results will still be missing then
     values: list[list[Signal]]  # the results that each slot holds now
+    unfinished: list[Signal]  # whether those are still missing
     written: list[Signal]  # the results that enter the last slot
 
 
@@ -79,7 +79,7 @@ class Writeback(wiring.Component):
                 m.d.comb += port.eq(Cat(destination.used & alive, destination.number))
 
             later = sum(1 << bit for bit, (joins, _) in enumerate(origins) if joins > slot)
-            m.d.comb += out.unfinished[index].eq((origin & later).any())
+            m.d.sync += out.unfinished[index].eq((origin & later).any())
             for bit, (joins, results) in enumerate(origins):
                 for lane, result in enumerate(results if joins == slot else []):
                     values[lane] = (

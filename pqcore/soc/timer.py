@@ -1,13 +1,13 @@
 """The CLINT: a 64-bit timer that counts core clocks, and the software interrupt."""
 
-from amaranth.hdl import Module, Signal
+from amaranth.hdl import Const, Module, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from pqcore.memory_map import CLINT_MSIP, CLINT_MTIME, CLINT_MTIMECMP, CLINT_WORDS
 from pqcore.pipeline.patterns import Pattern, look_up
 from pqcore.soc.peripheral import PERIPHERAL_BUS, PeripheralBus
-from pqcore.units.logic import named, one_hot_mux
+from pqcore.units.logic import count, named, one_hot_mux
 
 
 class Timer(wiring.Component):
@@ -24,7 +24,7 @@ class Timer(wiring.Component):
         m = Module()
         bus = self.bus
         mtime, mtimecmp = Signal(64), Signal(64, init=-1)
-        m.d.sync += [mtime.eq(mtime + 1), self.timer_interrupt.eq(mtime >= mtimecmp)]
+        m.d.sync += self.timer_interrupt.eq(mtime >= mtimecmp)
 
         words = {
             CLINT_MSIP: self.software_interrupt,
@@ -36,9 +36,13 @@ class Timer(wiring.Component):
         # Other offsets never get here, so a few address bits tell these apart.
         table = {Pattern(0xFFFF, offset): 1 << n for n, offset in enumerate(CLINT_WORDS)}
         select = named(m, "select", look_up(bus.offset, table, len(table)))
-        choices = [(select[n], words[offset]) for n, offset in enumerate(CLINT_WORDS)]
-        m.d.comb += bus.read_data.eq(one_hot_mux(choices))
-        for chosen, word in choices:
-            with m.If(bus.selected & bus.write & chosen):
-                m.d.sync += word.eq(bus.write_data)
+        chosen = dict(zip(CLINT_WORDS, select, strict=True))
+        m.d.comb += bus.read_data.eq(one_hot_mux((chosen[at], word) for at, word in words.items()))
+
+        writes = {offset: bus.selected & bus.write & each for offset, each in chosen.items()}
+        loads = [writes.pop(CLINT_MTIME), writes.pop(CLINT_MTIME + 4)]
+        count(m, mtime, step=Const(1), loads=loads, word=bus.write_data)
+        for offset, write in writes.items():
+            with m.If(write):
+                m.d.sync += words[offset].eq(bus.write_data)
         return m

@@ -1,10 +1,10 @@
 """Small pieces of logic that several datapaths share."""
 
 import operator
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import reduce
 
-from amaranth.hdl import Const, Module, Mux, Signal, Value
+from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
 
 
 def one_hot_mux(choices: Iterable[tuple[Value, Value]]) -> Value:
@@ -21,3 +21,16 @@ def named(m: Module, name: str, value: Value, *, registered: bool = False) -> Si
     signal = Signal(value.shape(), name=name, reset_less=True)
     m.d["sync" if registered else "comb"] += signal.eq(value)
     return signal
+
+
+def count(m: Module, counter: Signal, *, step: Value, loads: Sequence[Value], word: Value) -> None:
+    """A 64-bit counter. `loads` puts `word` in its low or high half, in place of that count."""
+    # The sum is not used during a load. Adding the load signal to every bit lets an iCE40 fit
+    # a bit's adder and multiplexer in one cell, since they then share an input.
+    loading = named(m, f"{counter.name}_loading", Cat(loads).any())
+    total = named(m, f"{counter.name}_next", counter + Cat(1, loading.replicate(63)))
+    for half, load in enumerate(loads):
+        with m.If(load | step & ~loading):
+            m.d.sync += counter.word_select(half, 32).eq(
+                Mux(loading, word, total.word_select(half, 32))
+            )

@@ -17,18 +17,18 @@ class Multiplier(PureUnit):
 
         x = named(m, "x", a, registered=True)
         y = named(m, "y", b, registered=True)
-        x_negative = named(m, "x_negative", self.runs("mulh", "mulhsu") & a[-1], registered=True)
-        y_negative = named(m, "y_negative", self.runs("mulh") & b[-1], registered=True)
         wants_low = named(m, "wants_low", self.runs("mul"), registered=True)
-
         # A negative factor read as unsigned is 2^32 too large, which adds the other factor to
-        # the high word.
+        # the high word. These are those two excesses, inverted.
+        a_negative, b_negative = self.runs("mulh", "mulhsu") & a[-1], self.runs("mulh") & b[-1]
+        from_a = named(m, "from_a", ~Mux(a_negative, b, 0), registered=True)
+        from_b = named(m, "from_b", ~Mux(b_negative, a, 0), registered=True)
+
         partials = partial_products(m, x, y, registered=True)
-        excess = (Mux(x_negative, y, 0) + Mux(y_negative, x, 0))[:32]
-        excess_inverted = named(m, "excess_inverted", ~excess, registered=True)
+        correction = named(m, "correction", (from_a + from_b + 1)[:32], registered=True)
         gives_low = named(m, "gives_low", wants_low, registered=True)
 
         product = named(m, "product", sum_partial_products(m, partials)[:64])
-        high = product[32:] + excess_inverted + 1
+        high = product[32:] + correction + 1
         m.d.comb += self.results[0].eq(Mux(gives_low, product[:32], high))
         return m

@@ -14,7 +14,6 @@ class Clock:
         self._frozen = 0
         self._arrival = _FIRST_ISSUE  # when the next instruction reaches execute
         self._issue = 0
-        self._thawed = -1  # the last time that the pipeline stood still
         self._ready = [0] * 32
         self._unfetched: tuple[int, ...] = ()  # times at which no instruction can arrive
 
@@ -41,7 +40,6 @@ class Clock:
     def freeze(self, cycles: int) -> None:
         """It stays in commit for that much longer."""
         self._frozen += cycles
-        self._thawed = self._issue + 1
 
     def take_fetch_port(self) -> None:
         """It accesses the RAM bank that fetch uses, so this cycle's fetch is lost."""
@@ -53,10 +51,8 @@ class Clock:
     def proceed(self) -> None:
         self._arrival = self._issue + 1
 
-    def jump_as_predicted(self) -> None:
-        # Fetch goes on while the jump waits, whatever it waits for.
-        penalty = 0 if self._thawed == self._arrival else timing.PREDICTED_JUMP_PENALTY
-        self._arrival = max(self._issue, self._arrival + penalty) + 1
+    def jump(self) -> None:
+        self._arrival = self._issue + 1 + timing.JUMP_PENALTY
 
     def redirect(self) -> None:
         self._arrival = self._issue + 1 + timing.REDIRECT_PENALTY

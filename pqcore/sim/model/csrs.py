@@ -52,7 +52,7 @@ class Csrs:
         if number in (Csr.MCYCLE, Csr.MCYCLEH):
             self._mcycle.write(number == Csr.MCYCLEH, value, cycle)
         elif number in (Csr.MINSTRET, Csr.MINSTRETH):
-            self._minstret.write(number == Csr.MINSTRETH, value, self.retired, counts=False)
+            self._minstret.write(number == Csr.MINSTRETH, value, self.retired)
         elif number in self._stored:
             self._stored[number] = value & _WRITABLE_BITS[number]
             self.armed = self._stored[Csr.MIE] if self._stored[Csr.MSTATUS] & _MIE else 0

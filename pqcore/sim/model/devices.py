@@ -23,9 +23,9 @@ class Counter:
     def half(self, high: bool, now: int) -> int:
         return self.value(now) >> 32 * high & WORD_MASK
 
-    def write(self, high: bool, word: int, now: int, *, counts: bool = True) -> None:
-        """The word is what `now` + 1 sees. The other half goes on counting, if `counts`."""
-        self._offset = with_half(self.value(now + counts), high, word) - (now + 1)
+    def write(self, high: bool, word: int, now: int) -> None:
+        """The word is what `now` + 1 sees. The write takes the place of that count."""
+        self._offset = with_half(self.value(now), high, word) - (now + 1)
 
 
 def with_half(value: int, high: bool, word: int) -> int:

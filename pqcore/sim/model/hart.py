@@ -159,25 +159,22 @@ class Hart:
     def _auipc(self, decoded: _Decoded, *_: int) -> int:
         return self.pc + decoded.immediate
 
-    def _jump(self, target: int, *, predicted: bool) -> int:
+    def _jump(self, target: int, flow: Callable[[], None]) -> int:
         if target & 3:
             raise _TrapError(Cause.MISALIGNED_FETCH, target & WORD_MASK)
         self._next_pc = target & WORD_MASK
-        self._flow = self._clock.jump_as_predicted if predicted else self._clock.redirect
+        self._flow = flow
         return self.pc + 4
 
     def _jal(self, decoded: _Decoded, *_: int) -> int:
-        return self._jump(self.pc + decoded.immediate, predicted=True)
+        return self._jump(self.pc + decoded.immediate, self._clock.jump)
 
     def _jalr(self, decoded: _Decoded, a: int, *_: int) -> int:
-        return self._jump(a + decoded.immediate & ~1, predicted=False)
+        return self._jump(a + decoded.immediate & ~1, self._clock.redirect)
 
     def _branch(self, decoded: _Decoded, a: int, b: int, _: int) -> int:
-        predicted = timing.predicts_taken(decoded.immediate)
         if decoded.record.reference(a, b):
-            self._jump(self.pc + decoded.immediate, predicted=predicted)
-        elif predicted:
-            self._flow = self._clock.redirect
+            self._jump(self.pc + decoded.immediate, self._clock.jump)
         return 0
 
     def _locate(self, decoded: _Decoded, base: int, misaligned: Cause, fault: Cause) -> int | None:
@@ -241,7 +238,7 @@ class Hart:
         raise _TrapError(Cause.BREAKPOINT)
 
     def _mret(self, *_: object) -> int:
-        return self._jump(self.csrs.leave_trap(), predicted=False)
+        return self._jump(self.csrs.leave_trap(), self._clock.redirect)
 
     def _wfi(self, *_: object) -> int:
         now = self._cycle - 1  # it waits in execute
