@@ -7,6 +7,7 @@ from amaranth.lib.wiring import In
 
 from pqcore.memory_map import BANK_BIT, BANK_SIZE
 from pqcore.pipeline.bus import DATA_BUS, FETCH_BUS, DataBus, FetchBus
+from pqcore.soc.slow_wire import slow
 from pqcore.units.logic import named
 
 
@@ -25,14 +26,22 @@ class BlockRam(wiring.Component):
         m.submodules.memory = memory = self._memory
         fetch, write = memory.read_port(), memory.write_port(granularity=8)
         read = memory.read_port()
+
+        def to_ram(value: Value) -> Value:
+            return slow(m, platform, value, nanoseconds=3)
+
+        def from_ram(value: Value) -> Value:
+            return slow(m, platform, value, nanoseconds=8)
+
+        index = to_ram(self.data.address[2:][: len(read.addr)])
         m.d.comb += [
-            fetch.addr.eq(self.fetch.address[2:]),
-            self.fetch.word.eq(fetch.data),
-            read.addr.eq(self.data.address[2:]),
-            self.data.read_data.eq(read.data),
-            write.addr.eq(self.data.address[2:]),
+            fetch.addr.eq(to_ram(self.fetch.address[2:][: len(fetch.addr)])),
+            self.fetch.word.eq(from_ram(fetch.data)),
+            read.addr.eq(index),
+            self.data.read_data.eq(from_ram(read.data)),
+            write.addr.eq(index),
             write.data.eq(self.data.write_data),
-            write.en.eq(Mux(self.data.request & self.data.write, self.data.lanes, 0)),
+            write.en.eq(to_ram(Mux(self.data.request & self.data.write, self.data.lanes, 0))),
         ]
         m.d.sync += [self.fetch.valid.eq(1), self.data.done.eq(self.data.request)]
         return m
@@ -59,7 +68,8 @@ class SinglePortRam(wiring.Component):
 
         def bank(name: str, address: Value, chosen: Value) -> Value:
             make = _bank_model if platform is None else _bank_primitives
-            return make(m, name, address[2:BANK_BIT], chosen & data.write, data)
+            late = slow(m, platform, Cat(chosen & data.write, address[2:BANK_BIT]), nanoseconds=4)
+            return make(m, name, late[1:], late[0], data)
 
         code = bank("code", code_address, takes_code)
         variables = bank("variables", data.address, data.request & upper)

@@ -125,9 +125,10 @@ class Soc(wiring.Component):
     ) -> None:
         in_ram = named(m, "in_ram", _within(bus.address, self._config.ram))
         m.d.comb += [
-            self.ram_data.request.eq(bus.request & in_ram),
+            # A stray read does no harm, so only a write waits for the whole address.
+            self.ram_data.request.eq(bus.request & bus.address[-1]),
             self.ram_data.address.eq(bus.address),
-            self.ram_data.write.eq(bus.write),
+            self.ram_data.write.eq(bus.write & in_ram),
             self.ram_data.lanes.eq(bus.lanes),
             self.ram_data.write_data.eq(bus.write_data),
         ]

@@ -25,12 +25,11 @@ def named(m: Module, name: str, value: Value, *, registered: bool = False) -> Si
 
 def count(m: Module, counter: Signal, *, step: Value, loads: Sequence[Value], word: Value) -> None:
     """A 64-bit counter. `loads` puts `word` in its low or high half, in place of that count."""
-    # The sum is not used during a load. Adding the load signal to every bit lets an iCE40 fit
-    # a bit's adder and multiplexer in one cell, since they then share an input.
-    loading = named(m, f"{counter.name}_loading", Cat(loads).any())
-    total = named(m, f"{counter.name}_next", counter + Cat(1, loading.replicate(63)))
+    counts = step & ~Cat(loads).any()
     for half, load in enumerate(loads):
-        with m.If(load | step & ~loading):
-            m.d.sync += counter.word_select(half, 32).eq(
-                Mux(loading, word, total.word_select(half, 32))
-            )
+        # The sum is not used during a load. Adding `load` to every bit lets an iCE40 fit a bit's
+        # adder and multiplexer in one cell, since they then share an input.
+        bits = counter.word_select(half, 32)
+        carry = named(m, f"{counter.name}_carry{half}", counts & counter[: 32 * half].all())
+        total = (Cat(1, bits) + Cat(carry, load.replicate(32)))[1:33]
+        m.d.sync += bits.eq(Mux(load, word, total))
