@@ -30,5 +30,5 @@ def latencies(extensions: Iterable[Extension]) -> dict[str, int]:
 
 
 def writeback_depth(extensions: Iterable[Extension]) -> int:
-    """The stages from issue to write-back: enough for the slowest pipelined unit."""
-    return max([COMMIT_LATENCY, *(each.latency for each in extensions if each.pipelined)])
+    """The stages from issue to write-back: past commit, and enough for the slowest unit."""
+    return max([COMMIT_LATENCY + 1, *(each.latency for each in extensions if each.pipelined)])

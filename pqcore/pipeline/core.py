@@ -111,6 +111,7 @@ class Core(wiring.Component):
             commit.interrupt_lines.eq(self.interrupts),
         ]
         m.d.comb += [
+            writeback.running.eq(execute.running),
             writeback.issuing.eq(execute.issuing),
             writeback.instruction.eq(execute.instruction),
             writeback.trapping.eq(commit.trapping),

@@ -18,6 +18,7 @@ from pqcore.pipeline.decode import decoded_layout, field_value
 from pqcore.pipeline.fetch import JUMP
 from pqcore.units.alu import Alu
 from pqcore.units.logic import named
+from pqcore.units.slow_wire import finished
 
 
 class Execute(wiring.Component):
@@ -39,6 +40,7 @@ class Execute(wiring.Component):
     flush: Signal
 
     instruction: data.View
+    running: Signal  # it is neither a bubble nor here only to trap
     stalled: Signal  # it stays for another cycle although the older ones move on
     offering: Signal  # it has its operands and can no longer be cancelled
     issuing: Signal  # it moves on to commit
@@ -62,7 +64,7 @@ class Execute(wiring.Component):
                 "interrupt": In(TRAP_CAUSE),
                 "operands": In(32).array(config.read_ports),
                 "instruction": Out(self._layout),
-                **dict.fromkeys(("stalled", "offering", "issuing", "request"), Out(1)),
+                **dict.fromkeys(("running", "stalled", "offering", "issuing", "request"), Out(1)),
                 "jump": Out(JUMP),
                 "executed": Out(EXECUTED),
                 **dict.fromkeys(("result", "address", "write_data"), Out(32)),
@@ -73,35 +75,25 @@ class Execute(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
 
-        # The stage's registers. `runs` and `doomed` are never both high.
-        runs = Signal()
-        doomed = Signal()  # it is here only to trap
-        cause = Signal(TRAP_CAUSE, reset_less=True)
+        # The stage's registers. Decode has no time left to combine the reasons to trap.
+        present = Signal()
+        legal, preempted = Signal(reset_less=True), Signal(reset_less=True)
+        preemption = Signal(TRAP_CAUSE, reset_less=True)
         instruction = Signal(self._layout, reset_less=True)
         pc = Signal(32, reset_less=True)
-
-        incoming, decoded = Signal(TRAP_CAUSE), self.decoded
-        traps = self.interrupt.interrupt | self.fetch_error | ~self.legal
-        traps = named(m, "traps", traps | decoded.kind.ecall | decoded.kind.ebreak)
-        with m.If(self.interrupt.interrupt):
-            m.d.comb += incoming.eq(self.interrupt)
-        with m.Elif(self.fetch_error):
-            m.d.comb += incoming.code.eq(Cause.FETCH_FAULT)
-        with m.Elif(~self.legal):
-            m.d.comb += incoming.code.eq(Cause.ILLEGAL_INSTRUCTION)
-        with m.Else():
-            m.d.comb += incoming.code.eq(Mux(decoded.kind.ecall, Cause.ECALL, Cause.BREAKPOINT))
-
         with m.If(self.advance & ~self.stalled):
             m.d.sync += [
-                runs.eq(self.fetched & ~traps),
-                doomed.eq(self.fetched & traps),
-                cause.eq(incoming),
-                instruction.eq(decoded),
+                present.eq(self.fetched),
+                legal.eq(self.legal),
+                preempted.eq(self.interrupt.interrupt | self.fetch_error),
+                preemption.eq(Mux(self.interrupt.interrupt, self.interrupt, Cause.FETCH_FAULT)),
+                instruction.eq(self.decoded),
                 pc.eq(self.fetched_pc),
             ]
         with m.If(self.flush):
-            m.d.sync += runs.eq(0)
+            m.d.sync += present.eq(0)
+        runs = self.running
+        m.d.comb += runs.eq(present & legal & ~preempted)
 
         kind, (a, b) = instruction.kind, self.operands[:2]
         funct3 = field_value(instruction.word, SELECTORS["funct3"])
@@ -109,8 +101,14 @@ class Execute(wiring.Component):
         m.d.comb += [alu.control.eq(instruction.alu), alu.a.eq(a), alu.b.eq(b)]
 
         target = named(m, "target", (pc + instruction.immediate)[:32])
-        taken = kind.jal | kind.branch & (Mux(funct3[2], alu.less, alu.equal) ^ funct3[0])
-        taken = named(m, "taken", taken)
+        on_equality = kind.jal | kind.branch & ~funct3[2] & (alu.equal ^ funct3[0])
+        on_order = kind.branch & funct3[2]
+        # The comparison is the latest signal of all, so both outcomes are ready before it.
+        if_at_least, if_less = (
+            finished(m, platform, self.offering & (on_equality | on_order & wanted))
+            for wanted in (funct3[0], ~funct3[0])
+        )
+        taken = finished(m, platform, named(m, "taken", Mux(alu.at_least, if_at_least, if_less)))
         csr, csr_legal = decode_csr(m, instruction.word)
         refetches = kind.fence_i | kind.csr & csr.writes
         # Decode holds the next address in sequence, so that is pc + 4.
@@ -119,9 +117,11 @@ class Execute(wiring.Component):
 
         accesses = kind.load | kind.store
         misaligned = named(m, "misaligned", load_store.is_misaligned(funct3, self.address))
-        bad_target = Mux(kind.jalr, self.address[1], taken & instruction.immediate[1])
+        bad_target = kind.jalr & self.address[1]
         illegal = kind.csr & ~csr_legal | self.unit_illegal
-        faults = named(m, "faults", accesses & misaligned | illegal | bad_target)
+        faults = named(
+            m, "faults", accesses & misaligned | illegal | bad_target | kind.ecall | kind.ebreak
+        )
 
         sleeps = kind.wfi & ~self.wake | (kind.fence | kind.fence_i) & self.unit_busy
         csr_immediate = Mux(kind.csr & funct3[2], field_value(instruction.word, CSR_IMMEDIATE), 0)
@@ -130,7 +130,7 @@ class Execute(wiring.Component):
             self.stalled.eq(runs & (self.waiting | self.unit_blocked | sleeps)),
             self.offering.eq(runs & ~self.waiting & self.advance & ~self.flush),
             self.issuing.eq(runs & ~self.stalled & ~self.flush),
-            self.jump.eq(Cat(self.offering & taken, target)),
+            self.jump.eq(Cat(taken, target)),
             self.result.eq(
                 alu.result | Mux(kind.auipc | kind.jal | kind.jalr, pc_value, 0) | csr_immediate
             ),
@@ -142,10 +142,11 @@ class Execute(wiring.Component):
 
         out = self.executed
         issues = self.issuing
+        traps = present & ~runs & ~self.flush | issues & faults
         starts = issues & ~(accesses & misaligned) & ~self.unit_illegal
         m.d.comb += [
             out.valid.eq(issues),
-            out.traps.eq(doomed & ~self.flush | issues & faults),
+            out.traps.eq(finished(m, platform, traps) | taken & instruction.immediate[1]),
             out.redirects.eq(issues & (kind.jalr | kind.mret | refetches)),
             out.awaits_bus.eq(starts & accesses),
             out.awaits_unit.eq(starts & (instruction.unit & self._stateful).any()),
@@ -163,8 +164,12 @@ class Execute(wiring.Component):
             ),
         ]
         # The cause if it traps. An aligned access can only meet a bus error.
-        with m.If(doomed):
-            m.d.comb += out.cause.eq(cause)
+        with m.If(preempted):
+            m.d.comb += out.cause.eq(preemption)
+        with m.Elif(~legal):
+            m.d.comb += out.cause.code.eq(Cause.ILLEGAL_INSTRUCTION)
+        with m.Elif(kind.ecall | kind.ebreak):
+            m.d.comb += out.cause.code.eq(Mux(kind.ecall, Cause.ECALL, Cause.BREAKPOINT))
         with m.Elif(kind.load):
             m.d.comb += out.cause.code.eq(Mux(misaligned, Cause.MISALIGNED_LOAD, Cause.LOAD_FAULT))
         with m.Elif(kind.store):

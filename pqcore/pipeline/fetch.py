@@ -5,6 +5,7 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from pqcore.pipeline.bus import FETCH_BUS, FetchBus
+from pqcore.units.slow_wire import finished
 
 JUMP = data.StructLayout({"taken": 1, "target": 32})
 
@@ -42,7 +43,9 @@ class Fetch(wiring.Component):
         following = Cat(aligned, word_address + 1)[:32]
         address = Mux(self.bus.valid & ~self.hold, following, self.pc)
         address = Mux(self.redirect.taken, self.redirect.target, address)
-        address = Mux(self.jump.taken, self.jump.target, address)
+        address = Mux(
+            self.jump.taken, self.jump.target, finished(m, platform, address[2:]).shift_left(2)
+        )
         if isinstance(start, Value):  # a simulator starts each program at its own entry point
             started = Signal()
             m.d.sync += started.eq(1)

@@ -2,6 +2,8 @@
 
 from amaranth.hdl import Cat, Mux, Value
 
+from pqcore.units.logic import one_hot_mux
+
 
 def is_misaligned(funct3: Value, address: Value) -> Value:
     is_half, is_word = funct3[0], funct3[1]
@@ -20,12 +22,17 @@ def store_data(funct3: Value, value: Value) -> Value:
 
 
 def loaded_value(funct3: Value, address: Value, word: Value) -> Value:
+    """The word is the last to arrive, so it meets only one-hot choices made from the rest."""
     is_half, is_word, is_unsigned = funct3[0], funct3[1], funct3[2]
-    half = Mux(address[1], word[16:], word[:16])
-    byte = Mux(address[0], half[8:], half[:8])
-    sign = ~is_unsigned & Mux(is_half, half[-1], byte[-1])
+    parts = [word.word_select(n, 8) for n in range(4)]
+    first = [address[:2] == n for n in range(4)]
+    last = [~is_unsigned & ((address[:2] | is_half) == n) for n in range(4)]
+    sign = one_hot_mux((chosen, part[-1]) for chosen, part in zip(last, parts, strict=True))
+    is_byte, fill = ~is_half & ~is_word, sign.replicate(8)
     return Cat(
-        byte,
-        Mux(is_half | is_word, half[8:], sign.replicate(8)),
-        Mux(is_word, word[16:], sign.replicate(16)),
+        one_hot_mux(zip(first, parts, strict=True)),
+        one_hot_mux(
+            [(is_byte, fill), (~is_byte & first[0], parts[1]), (is_half & first[2], parts[3])]
+        ),
+        Mux(is_word, word[16:], fill.replicate(2)),
     )

@@ -37,8 +37,9 @@ class InFlight(wiring.PureInterface):
 
 
 class Writeback(wiring.Component):
-    issuing: Signal
     instruction: data.View  # the one in execute
+    running: Signal  # it is not a bubble
+    issuing: Signal  # it moves on
     trapping: Signal  # the one in commit writes nothing
     alu_result: Signal
     commit_result: Signal  # of a load or a CSR instruction
@@ -49,6 +50,7 @@ class Writeback(wiring.Component):
         self._extensions = config.all_extensions
         super().__init__(
             {
+                "running": In(1),
                 "issuing": In(1),
                 "instruction": In(decoded_layout(config)),
                 "trapping": In(1),
@@ -74,13 +76,16 @@ class Writeback(wiring.Component):
         values: dict[int, Value] = {0: self.alu_result}
         for index, entering in enumerate(out.entering):
             slot = index + 1
-            alive = {1: self.issuing, 2: ~self.trapping}.get(slot, 1)
+            # Forwarding need not hear of a late cancellation, which cancels its readers too.
+            present, survives = {1: (self.running, self.issuing), 2: (1, ~self.trapping)}.get(
+                slot, (1, 1)
+            )
             for port, destination in zip(entering, destinations, strict=True):
-                m.d.comb += port.eq(Cat(destination.used & alive, destination.number))
+                m.d.comb += port.eq(Cat(destination.used & present, destination.number))
 
             later = sum(1 << bit for bit, (joins, _) in enumerate(origins) if joins > slot)
             m.d.sync += out.unfinished[index].eq((origin & later).any())
-            for bit, (joins, results) in enumerate(origins):
+            for bit, (joins, results) in reversed(list(enumerate(origins))):  # a load is latest
                 for lane, result in enumerate(results if joins == slot else []):
                     values[lane] = (
                         Mux(origin[bit], result, values[lane]) if lane in values else result
@@ -94,5 +99,5 @@ class Writeback(wiring.Component):
                 m.d.comb += out.values[index][lane].eq(values[lane])
             for lane, port in enumerate(entering):
                 destinations[lane] = Signal(REGISTER, name=f"destination{slot}_{lane}")
-                m.d.sync += destinations[lane].eq(port)
+                m.d.sync += destinations[lane].eq(Cat(port.used & survives, port.number))
         return m

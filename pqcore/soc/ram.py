@@ -7,7 +7,7 @@ from amaranth.lib.wiring import In
 
 from pqcore.memory_map import BANK_BIT, BANK_SIZE
 from pqcore.pipeline.bus import DATA_BUS, FETCH_BUS, DataBus, FetchBus
-from pqcore.soc.slow_wire import slow
+from pqcore.units.slow_wire import slow
 from pqcore.units.logic import named
 
 
@@ -68,8 +68,10 @@ class SinglePortRam(wiring.Component):
 
         def bank(name: str, address: Value, chosen: Value) -> Value:
             make = _bank_model if platform is None else _bank_primitives
-            late = slow(m, platform, Cat(chosen & data.write, address[2:BANK_BIT]), nanoseconds=4)
-            return make(m, name, late[1:], late[0], data)
+            index = slow(m, platform, address[2:BANK_BIT], nanoseconds=4)
+            return make(
+                m, name, index, slow(m, platform, chosen & data.write, nanoseconds=10), data
+            )
 
         code = bank("code", code_address, takes_code)
         variables = bank("variables", data.address, data.request & upper)

@@ -14,6 +14,7 @@ from pqcore.pipeline.bus import DATA_BUS, FETCH_BUS, DataBus, FetchBus
 from pqcore.pipeline.core import Core
 from pqcore.pipeline.retire import RETIRED
 from pqcore.soc.peripheral import PERIPHERAL_BUS, PeripheralBus
+from pqcore.units.slow_wire import slow
 from pqcore.soc.timer import Timer
 from pqcore.soc.uart import BYTE_PORT, BytePort, Uart
 from pqcore.units.logic import named, one_hot_mux
@@ -99,11 +100,11 @@ class Soc(wiring.Component):
             self.exit_code.eq(Mux(command == memory_map.FINISHER_FAIL, code, 0)),
         ]
 
-        self._route_fetch(m, core.fetch)
+        self._route_fetch(m, platform, core.fetch)
         self._route_data(m, core.data, devices)
         return m
 
-    def _route_fetch(self, m: Module, bus: FetchBus) -> None:
+    def _route_fetch(self, m: Module, platform: object, bus: FetchBus) -> None:
         fetched = named(m, "fetched", bus.address, registered=True)
         word, mapped = self.ram_fetch.word, _within(fetched, self._config.code)
         if self._boot_rom:
@@ -112,7 +113,8 @@ class Soc(wiring.Component):
             port = rom.read_port()
             m.d.comb += port.addr.eq(bus.address[2:])
             # RAM is the upper half of the address space, so one bit picks the word.
-            word, mapped = Mux(fetched[-1], word, port.data), mapped | _within(fetched, BOOT_ROM)
+            word = Mux(fetched[-1], word, slow(m, platform, port.data, nanoseconds=6))
+            mapped |= _within(fetched, BOOT_ROM)
         m.d.comb += [
             self.ram_fetch.address.eq(bus.address),
             bus.valid.eq(self.ram_fetch.valid),
@@ -138,22 +140,24 @@ class Soc(wiring.Component):
         write = named(m, "write", bus.write, registered=True)
         lanes = named(m, "lanes", bus.lanes, registered=True)
         write_data = named(m, "write_data", bus.write_data, registered=True)
-        for device, hit in devices:
-            m.d.sync += device.selected.eq(bus.request & hit)
+        requested = Signal()
+        m.d.sync += requested.eq(bus.request)
+        outside_ram = requested & ~named(m, "was_in_ram", in_ram, registered=True)
+        hits = named(m, "hits", Cat(hit for _, hit in devices), registered=True)
+        for (device, _), hit in zip(devices, hits, strict=True):
             m.d.comb += [
+                device.selected.eq(requested & hit),
                 device.offset.eq(offset),
                 device.write.eq(write),
                 device.lanes.eq(lanes),
                 device.write_data.eq(write_data),
             ]
 
-        outside_ram = Signal()
-        m.d.sync += [
-            outside_ram.eq(bus.request & ~in_ram),
-            bus.error.eq(bus.request & ~in_ram & ~Cat(hit for _, hit in devices).any()),
-        ]
-        answer = one_hot_mux((device.selected, device.read_data) for device, _ in devices)
+        answer = one_hot_mux(
+            (hit, each.read_data) for (each, _), hit in zip(devices, hits, strict=True)
+        )
         m.d.comb += [
             bus.done.eq(outside_ram | self.ram_data.done),
+            bus.error.eq(outside_ram & ~hits.any()),
             bus.read_data.eq(Mux(outside_ram, answer, self.ram_data.read_data)),
         ]

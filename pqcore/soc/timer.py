@@ -1,6 +1,6 @@
 """The CLINT: a 64-bit timer that counts core clocks, and the software interrupt."""
 
-from amaranth.hdl import Const, Module, Signal
+from amaranth.hdl import Cat, Const, Module, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
@@ -23,8 +23,10 @@ class Timer(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         bus = self.bus
-        mtime, mtimecmp = Signal(64), Signal(64, init=-1)
-        m.d.sync += self.timer_interrupt.eq(mtime >= mtimecmp)
+        # mtimecmp is stored inverted, so that comparing takes a carry chain and no inverters.
+        mtime, inverted = Signal(64), Signal(64)
+        mtimecmp = ~inverted
+        m.d.sync += self.timer_interrupt.eq((Cat(1, mtime) + Cat(1, inverted))[-1])
 
         words = {
             CLINT_MSIP: self.software_interrupt,
@@ -40,9 +42,11 @@ class Timer(wiring.Component):
         m.d.comb += bus.read_data.eq(one_hot_mux((chosen[at], word) for at, word in words.items()))
 
         writes = {offset: bus.selected & bus.write & each for offset, each in chosen.items()}
-        loads = [writes.pop(CLINT_MTIME), writes.pop(CLINT_MTIME + 4)]
+        loads = [writes[CLINT_MTIME], writes[CLINT_MTIME + 4]]
         count(m, mtime, step=Const(1), loads=loads, word=bus.write_data)
-        for offset, write in writes.items():
-            with m.If(write):
-                m.d.sync += words[offset].eq(bus.write_data)
+        for half in range(2):
+            with m.If(writes[CLINT_MTIMECMP + 4 * half]):
+                m.d.sync += inverted.word_select(half, 32).eq(~bus.write_data)
+        with m.If(writes[CLINT_MSIP]):
+            m.d.sync += self.software_interrupt.eq(bus.write_data[0])
         return m

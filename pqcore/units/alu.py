@@ -22,13 +22,13 @@ LOGIC_XOR, LOGIC_OR, LOGIC_AND = 1, 2, 3
 
 
 class Alu(wiring.Component):
-    """`less` needs `subtract`."""
+    """`at_least` (a >= b) needs `subtract`."""
 
     control: data.View
     a: Signal
     b: Signal
     result: Signal
-    less: Signal
+    at_least: Signal
     equal: Signal
 
     def __init__(self) -> None:
@@ -38,7 +38,7 @@ class Alu(wiring.Component):
                 "a": In(32),
                 "b": In(32),
                 "result": Out(32),
-                "less": Out(1),
+                "at_least": Out(1),
                 "equal": Out(1),
             }
         )
@@ -51,6 +51,10 @@ class Alu(wiring.Component):
         wide_a = Cat(a, control.signed & a[-1])
         wide_b = Cat(b, control.signed & b[-1]) ^ control.subtract.replicate(33)
         total = named(m, "total", (Cat(1, wide_a) + Cat(control.subtract, wide_b))[1:34])
+
+        # Branches get a carry chain of their own, which can lie next to the fetch logic.
+        signs = control.signed.shift_left(31)
+        at_least = (Cat(1, a ^ signs) + Cat(1, wide_b[:32] ^ signs))[33]
 
         logic = Mux(
             control.logic[1],
@@ -75,7 +79,7 @@ class Alu(wiring.Component):
         arithmetic = one_hot_mux([(control.gives_sum, total[:32]), (control.gives_less, total[32])])
         m.d.comb += [
             self.result.eq(arithmetic | logic | rotated & keep | fill),
-            self.less.eq(total[32]),
+            self.at_least.eq(at_least),
             self.equal.eq(a == b),
         ]
         return m
