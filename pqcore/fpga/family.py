@@ -31,6 +31,11 @@ class Family:
         return f"nextpnr-{self.name}"
 
 
+def _mapping(*, route_ps: int) -> str:
+    """Yosys's own ABC script, with the delay that a route between two LUTs has in these designs."""
+    return f'scratchpad -set abc9.script "+&scorr;&sweep;&dc2;&dch -f -r;&if -W {route_ps};&mfs"'
+
+
 def _ecp5_device(platform: Any) -> list[str]:
     package = platform._nextpnr_package_options[platform.package].upper()
     device = platform._nextpnr_device_options[platform.device]
@@ -41,7 +46,7 @@ ECP5 = Family(
     name="ecp5",
     platform=vendor.LatticeECP5Platform,
     pulled_up={"PULLMODE": "UP"},
-    synthesis="synth_ecp5 -nowidelut",
+    synthesis=f"{_mapping(route_ps=800)}; synth_ecp5 -nowidelut",
     constraints="lpf",
     routed_option="--textcfg",
     device_options=_ecp5_device,
@@ -64,7 +69,7 @@ ICE40 = Family(
     name="ice40",
     platform=vendor.LatticeICE40Platform,
     pulled_up={"PULLUP": 1},
-    synthesis="synth_ice40 -dsp",
+    synthesis=f"{_mapping(route_ps=1900)}; synth_ice40 -dsp -device u",
     constraints="pcf",
     routed_option="--asc",
     device_options=_ice40_device,

@@ -11,6 +11,7 @@ from pqcore.fpga.family import ICE40
 from pqcore.toolchain import yowasp
 from pqcore.toolchain.cache import cached
 from pqcore.toolchain.progress import log
+from pqcore.units.slow_wire import BOXES_AS_WIRES, BOXES_FOR_MAPPING
 
 _CONFLICT = re.compile(r"^Warning: (Driver-driver conflict|multiple conflicting drivers)", re.M)
 # How the ice40_dsp pass logs each register that it moves into a DSP block.
@@ -20,14 +21,29 @@ _DSP_PRODUCT = re.compile(r" ff(?:FJKG|H|O):(\S+)")
 
 def synthesise(rtlil: str, command: str) -> Path:
     """The folder that holds top.json and yosys.log. `command` ends with a synth pass."""
-    script = f"read_rtlil top.il; {command} -top top -json top.json"
+    passes = [
+        "read_rtlil top.il",
+        "read_verilog -lib -specify boxes.v",
+        f"{command} -top top -run :check",
+    ]
+    passes += [
+        "techmap -map wires.v",
+        "opt_clean",
+        "autoname",
+        "stat",
+        "blackbox =A:whitebox",
+        "write_json top.json",
+    ]
+    script = "; ".join(passes)
+    files = {"top.il": rtlil, "boxes.v": BOXES_FOR_MAPPING, "wires.v": BOXES_AS_WIRES}
 
     def build(folder: Path) -> None:
         log.info("Synthesising with Yosys")
-        (folder / "top.il").write_text(rtlil, encoding="utf-8")
+        for name, text in files.items():
+            (folder / name).write_text(text, encoding="utf-8")
         yowasp.run("yosys", ["-q", "-l", "yosys.log", "-p", script], folder)
 
-    folder = cached("netlist", [rtlil, script, yowasp.package_version("yosys")], build)
+    folder = cached("netlist", [*files.values(), script, yowasp.package_version("yosys")], build)
     if fault := _miscompiled((folder / "yosys.log").read_text("utf-8", "replace")):
         raise PqcoreError(
             f"Yosys made a wrong netlist: {fault}. It does so on iCE40 when one product's register "

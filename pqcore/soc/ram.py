@@ -69,9 +69,7 @@ class SinglePortRam(wiring.Component):
         def bank(name: str, address: Value, chosen: Value) -> Value:
             make = _bank_model if platform is None else _bank_primitives
             index = slow(m, platform, address[2:BANK_BIT], nanoseconds=4)
-            return make(
-                m, name, index, slow(m, platform, chosen & data.write, nanoseconds=10), data
-            )
+            return make(m, name, index, slow(m, platform, chosen & data.write, nanoseconds=4), data)
 
         code = bank("code", code_address, takes_code)
         variables = bank("variables", data.address, data.request & upper)

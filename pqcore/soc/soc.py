@@ -2,7 +2,7 @@
 
 import struct
 
-from amaranth.hdl import Cat, Module, Mux, Signal, Value
+from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
@@ -14,16 +14,19 @@ from pqcore.pipeline.bus import DATA_BUS, FETCH_BUS, DataBus, FetchBus
 from pqcore.pipeline.core import Core
 from pqcore.pipeline.retire import RETIRED
 from pqcore.soc.peripheral import PERIPHERAL_BUS, PeripheralBus
-from pqcore.units.slow_wire import slow
+from pqcore.units.slow_wire import all_of, slow
 from pqcore.soc.timer import Timer
 from pqcore.soc.uart import BYTE_PORT, BytePort, Uart
 from pqcore.units.logic import named, one_hot_mux
 
 
+def _agreeing(address: Value, region: Region) -> Value:
+    """Which of its upper bits are the region's. Regions are aligned powers of two."""
+    return ~(address ^ Const(region.base, 32))[region.size.bit_length() - 1 :]
+
+
 def _within(address: Value, region: Region) -> Value:
-    """Regions are aligned powers of two, so this compares only the upper bits."""
-    low_bits = region.size.bit_length() - 1
-    return address[low_bits:] == region.base >> low_bits
+    return _agreeing(address, region).all()
 
 
 class Soc(wiring.Component):
@@ -101,7 +104,7 @@ class Soc(wiring.Component):
         ]
 
         self._route_fetch(m, platform, core.fetch)
-        self._route_data(m, core.data, devices)
+        self._route_data(m, platform, core.data, devices)
         return m
 
     def _route_fetch(self, m: Module, platform: object, bus: FetchBus) -> None:
@@ -123,9 +126,9 @@ class Soc(wiring.Component):
         ]
 
     def _route_data(
-        self, m: Module, bus: DataBus, devices: list[tuple[PeripheralBus, Value]]
+        self, m: Module, platform: object, bus: DataBus, devices: list[tuple[PeripheralBus, Value]]
     ) -> None:
-        in_ram = named(m, "in_ram", _within(bus.address, self._config.ram))
+        in_ram = named(m, "in_ram", all_of(m, platform, _agreeing(bus.address, self._config.ram)))
         m.d.comb += [
             # A stray read does no harm, so only a write waits for the whole address.
             self.ram_data.request.eq(bus.request & bus.address[-1]),

@@ -5,6 +5,7 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from pqcore.units.logic import named, one_hot_mux
+from pqcore.units.slow_wire import all_of, finished
 
 # With no `gives_` bit and no `logic`, the result is zero.
 ALU_CONTROL = data.StructLayout(
@@ -56,6 +57,8 @@ class Alu(wiring.Component):
         signs = control.signed.shift_left(31)
         at_least = (Cat(1, a ^ signs) + Cat(1, wide_b[:32] ^ signs))[33]
 
+        pairs = Cat(a[n : n + 2] == b[n : n + 2] for n in range(0, 32, 2))
+
         logic = Mux(
             control.logic[1],
             Mux(control.logic[0], a & b, a | b),
@@ -80,6 +83,6 @@ class Alu(wiring.Component):
         m.d.comb += [
             self.result.eq(arithmetic | logic | rotated & keep | fill),
             self.at_least.eq(at_least),
-            self.equal.eq(a == b),
+            self.equal.eq(all_of(m, platform, finished(m, platform, pairs))),
         ]
         return m

@@ -28,7 +28,8 @@ class Multiplier(PureUnit):
         correction = named(m, "correction", (from_a + from_b + 1)[:32], registered=True)
         gives_low = named(m, "gives_low", wants_low, registered=True)
 
-        product = named(m, "product", sum_partial_products(m, partials)[:64])
-        high = product[32:] + correction + 1
-        m.d.comb += self.results[0].eq(Mux(gives_low, product[:32], high))
+        *lower, high = partials
+        high = named(m, "high", (high + correction + 1)[:32])
+        product = named(m, "product", sum_partial_products(m, [*lower, high])[:64])
+        m.d.comb += self.results[0].eq(Mux(gives_low, product[:32], product[32:]))
         return m

@@ -4,25 +4,43 @@ Yosys knows neither the ECP5 block RAM's delay nor the long routes to a large RA
 it will put a late signal at the bottom of a deep tree.
 """
 
-from amaranth.hdl import Instance, Module, Signal, Value
+from amaranth.hdl import Cat, Instance, Module, Signal, Value
 
-# The mapper sees a box of one nanosecond, which the flow then replaces with a wire.
-BOX = "slow_wire"
-_PORTS = f"module {BOX}(input i, output o);"
-BOX_FOR_MAPPING = f"(* abc9_box, blackbox *) {_PORTS} specify (i => o) = 1000; endspecify endmodule"
-BOX_AS_WIRE = f"{_PORTS} assign o = i; endmodule"
+# Boxes and their picoseconds. The mapper cannot see into them; the flow then makes them wires.
+_DELAYS = {"slow_wire": 1000, "finished_wire": 1}
+BOXES_FOR_MAPPING = "".join(
+    f"(* abc9_box, blackbox *) module {name}(input i, output o);\n"
+    f"specify (i => o) = {delay}; endspecify endmodule\n"
+    for name, delay in _DELAYS.items()
+)
+BOXES_AS_WIRES = "".join(
+    f"module {name}(input i, output o); assign o = i; endmodule\n" for name in _DELAYS
+)
 
 
 def slow(m: Module, platform: object, value: Value, *, nanoseconds: int) -> Value:
     """`value`, which the mapper takes to arrive that much later."""
-    for _ in range(nanoseconds if platform else 0):
-        delayed = Signal(len(value), name="slow")
-        for source, result in zip(value, delayed, strict=True):
-            m.submodules += Instance(BOX, i_i=source, o_o=result)
-        value = delayed
+    for _ in range(nanoseconds):
+        value = _boxed(m, platform, "slow_wire", value)
     return value
 
 
 def finished(m: Module, platform: object, value: Value) -> Value:
     """`value`, whose logic the mapper may not mix with what follows."""
-    return slow(m, platform, value, nanoseconds=1)
+    return _boxed(m, platform, "finished_wire", value)
+
+
+def _boxed(m: Module, platform: object, box: str, value: Value) -> Value:
+    if platform is None:  # a simulator, or Verilog for another flow
+        return value
+    result = Signal(len(value), name=box)
+    for bit in range(len(value)):
+        m.submodules += Instance(box, i_i=value[bit], o_o=result[bit])
+    return result
+
+
+def all_of(m: Module, platform: object, bits: Value) -> Value:
+    """A wide AND in the fewest levels of 4-input LUTs."""
+    while len(bits) > 4:
+        bits = finished(m, platform, Cat(bits[n : n + 4].all() for n in range(0, len(bits), 4)))
+    return bits.all()
