@@ -1,7 +1,6 @@
 """From a config and a board to a routed design, and its bitstream."""
 
 import json
-import os
 import shutil
 from dataclasses import dataclass
 from functools import cached_property
@@ -109,7 +108,7 @@ class Design:
         self._check_fit()
         options = [self.family.routed_option, "routed.txt", "--seed", str(seed)]
         options += ["--freq", f"{self.clock_mhz:g}", "--timing-allow-fail"]
-        options += os.environ.get("XP", "--placer-heap-timingweight 30").split()
+        options += ["--placer-heap-timingweight", "30", "--placer-heap-critexp", "3"]
         step = f"Placing and routing with nextpnr, seed {seed}: this takes a minute or two"
         folder = self._nextpnr("routed", options, step)
         return Routed(folder, TimingReport.read(folder / "timing.json"))

@@ -1,10 +1,21 @@
 """The core's two memory ports, seen from the core."""
 
 from amaranth.hdl import Signal
-from amaranth.lib import wiring
+from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-FETCH_BUS = wiring.Signature({"address": Out(32), "valid": In(1), "word": In(32), "error": In(1)})
+JUMP = data.StructLayout({"taken": 1, "target": 32})
+
+FETCH_BUS = wiring.Signature(
+    {
+        "address": Out(32),
+        "jump": Out(JUMP),
+        "unless_jump": Out(32),
+        "valid": In(1),
+        "word": In(32),
+        "error": In(1),
+    }
+)
 
 DATA_BUS = wiring.Signature(
     {
@@ -25,9 +36,14 @@ class FetchBus(wiring.PureInterface):
 
     A memory that needs longer leaves `valid` low. The core then shows the same address again,
     or another if it has changed its mind. `valid` is low in the first cycle after a reset.
+
+    `address` is the jump's target if it is taken, and else `unless_jump`. A memory with an address
+    multiplexer of its own can use those, to keep the late `taken` for its last level of logic.
     """
 
     address: Signal
+    jump: data.View
+    unless_jump: Signal
     valid: Signal
     word: Signal
     error: Signal

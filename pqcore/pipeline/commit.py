@@ -9,8 +9,8 @@ from amaranth.lib.wiring import In, Out
 
 from pqcore.config import Config
 from pqcore.isa.privileged import Cause
+from pqcore.pipeline.bus import JUMP
 from pqcore.pipeline.csr import CSR_ACCESS, INTERRUPT_LINES, TRAP_CAUSE, CsrFile
-from pqcore.pipeline.fetch import JUMP
 from pqcore.pipeline.load_store import loaded_value
 from pqcore.units.logic import named, one_hot_mux
 

@@ -20,8 +20,6 @@ KINDS = data.StructLayout({kind.name.lower(): 1 for kind in Kind})
 
 # What each ALU control bit is for the instructions that care, by mnemonic without its "i".
 _SUMS = ("add", "sub", "lu", "csrrw", "csrrs", "csrrc")  # lui is 0 + imm; a CSR takes rs1 + 0
-_SIGNED_COMPARISONS = ("slt", "blt", "bge")
-_UNSIGNED_COMPARISONS = ("sltu", "bltu", "bgeu")
 _LOGIC = {"xor": alu.LOGIC_XOR, "or": alu.LOGIC_OR, "and": alu.LOGIC_AND}
 
 
@@ -142,23 +140,17 @@ def _alu_control(record: Instruction) -> dict[str, int | None]:
         Kind.AUIPC,
         Kind.JAL,
         Kind.JALR,
-        Kind.BRANCH,
         Kind.CSR,
     ):
         return dict.fromkeys(alu.ALU_CONTROL.members)
     name = record.mnemonic.replace("i", "")
-    compares = name in _SIGNED_COMPARISONS + _UNSIGNED_COMPARISONS
-    gives = {
-        "gives_sum": name in _SUMS,
-        "gives_less": name in ("slt", "sltu"),
-        "gives_left_shift": name == "sll",
-        "gives_right_shift": name in ("srl", "sra"),
-        "logic": _LOGIC.get(name, 0),
-    }
+    compares, shifts_right = name in ("slt", "sltu"), name in ("srl", "sra")
     return {
-        **(gives if record.writes else dict.fromkeys(gives)),
+        "gives_sum": name in _SUMS,
+        "gives_less": compares,
+        "gives_left_shift": name == "sll",
+        "gives_right_shift": shifts_right,
+        "logic": _LOGIC.get(name, 0),
         "subtract": (compares or name == "sub") if compares or name in _SUMS else None,
-        "signed": name in (*_SIGNED_COMPARISONS, "sra")
-        if compares or name in ("srl", "sra")
-        else None,
+        "signed": name in ("slt", "sra") if compares or shifts_right else None,
     }

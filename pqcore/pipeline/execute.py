@@ -12,10 +12,11 @@ from pqcore.config import Config
 from pqcore.isa.fields import CSR_IMMEDIATE, SELECTORS
 from pqcore.isa.privileged import Cause
 from pqcore.pipeline import load_store
+from pqcore.pipeline.branch import is_taken
+from pqcore.pipeline.bus import JUMP
 from pqcore.pipeline.commit import EXECUTED
 from pqcore.pipeline.csr import TRAP_CAUSE, decode_csr
 from pqcore.pipeline.decode import decoded_layout, field_value
-from pqcore.pipeline.fetch import JUMP
 from pqcore.units.alu import Alu
 from pqcore.units.logic import named
 from pqcore.units.slow_wire import finished
@@ -97,18 +98,13 @@ class Execute(wiring.Component):
 
         kind, (a, b) = instruction.kind, self.operands[:2]
         funct3 = field_value(instruction.word, SELECTORS["funct3"])
+        immediate = Mux(instruction.b_is_immediate, instruction.immediate, 0)
         m.submodules.alu = alu = Alu()
-        m.d.comb += [alu.control.eq(instruction.alu), alu.a.eq(a), alu.b.eq(b)]
+        m.d.comb += [alu.control.eq(instruction.alu), alu.a.eq(a), alu.b.eq(b | immediate)]
 
         target = named(m, "target", (pc + instruction.immediate)[:32])
-        on_equality = kind.jal | kind.branch & ~funct3[2] & (alu.equal ^ funct3[0])
-        on_order = kind.branch & funct3[2]
-        # The comparison is the latest signal of all, so both outcomes are ready before it.
-        if_at_least, if_less = (
-            finished(m, platform, self.offering & (on_equality | on_order & wanted))
-            for wanted in (funct3[0], ~funct3[0])
-        )
-        taken = finished(m, platform, named(m, "taken", Mux(alu.at_least, if_at_least, if_less)))
+        branch, jump = self.offering & kind.branch, self.offering & kind.jal
+        taken = is_taken(m, platform, funct3, a, b, branch=branch, jump=jump)
         csr, csr_legal = decode_csr(m, instruction.word)
         refetches = kind.fence_i | kind.csr & csr.writes
         # Decode holds the next address in sequence, so that is pc + 4.
@@ -131,9 +127,8 @@ class Execute(wiring.Component):
             self.offering.eq(runs & ~self.waiting & self.advance & ~self.flush),
             self.issuing.eq(runs & ~self.stalled & ~self.flush),
             self.jump.eq(Cat(taken, target)),
-            self.result.eq(
-                alu.result | Mux(kind.auipc | kind.jal | kind.jalr, pc_value, 0) | csr_immediate
-            ),
+            alu.other.eq(Mux(kind.auipc | kind.jal | kind.jalr, pc_value, 0) | csr_immediate),
+            self.result.eq(alu.result),
             self.request.eq(self.offering & accesses & ~misaligned),
             self.address.eq(a + instruction.immediate),
             self.lanes.eq(load_store.byte_lanes(funct3, self.address)),

@@ -4,10 +4,8 @@ from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-from pqcore.pipeline.bus import FETCH_BUS, FetchBus
+from pqcore.pipeline.bus import FETCH_BUS, JUMP, FetchBus
 from pqcore.units.slow_wire import finished
-
-JUMP = data.StructLayout({"taken": 1, "target": 32})
 
 
 class Fetch(wiring.Component):
@@ -39,22 +37,21 @@ class Fetch(wiring.Component):
         word_address = Signal(30, init=start >> 2 if isinstance(start, int) else 0)
         aligned = Const(0, 2)
 
-        # The latest signal goes last: a jump waits for a comparison.
         following = Cat(aligned, word_address + 1)[:32]
         address = Mux(self.bus.valid & ~self.hold, following, self.pc)
         address = Mux(self.redirect.taken, self.redirect.target, address)
-        address = Mux(
-            self.jump.taken, self.jump.target, finished(m, platform, address[2:]).shift_left(2)
-        )
         if isinstance(start, Value):  # a simulator starts each program at its own entry point
             started = Signal()
             m.d.sync += started.eq(1)
             address = Mux(started, address, start)
 
+        usual = finished(m, platform, address[2:])
         m.d.sync += word_address.eq(self.bus.address[2:])
         m.d.comb += [
             self.pc.eq(Cat(aligned, word_address)),
-            self.bus.address.eq(Cat(aligned, address[2:])),
+            self.bus.jump.eq(self.jump),
+            self.bus.unless_jump.eq(Cat(aligned, usual)),
+            self.bus.address.eq(Cat(aligned, Mux(self.jump.taken, self.jump.target[2:], usual))),
             self.valid.eq(self.bus.valid & ~self.jump.taken & ~self.redirect.taken),
         ]
         return m

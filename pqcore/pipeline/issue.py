@@ -3,7 +3,7 @@
 The comparisons are made in decode, so that execute starts from a one-hot multiplexer.
 """
 
-from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
+from amaranth.hdl import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -58,10 +58,8 @@ class Issue(wiring.Component):
             # Where the operand is: a row for each slot and one for the banks, a bit for each lane.
             rows = [*flight.values, regfile.words[port]]
             select = Signal(len(rows) * len(lanes), name=f"select{port}", reset_less=True)
-            bits = iter(select)
-            chosen = one_hot_mux((next(bits), value) for row in rows for value in row)
-            immediate = Mux(self.instruction.b_is_immediate, self.instruction.immediate, 0)
-            m.d.comb += operand.eq(chosen | (immediate if port == 1 else Const(0)))
+            words = (value for row in rows for value in row)
+            m.d.comb += operand.eq(one_hot_mux(zip(select, words, strict=True)))
             for slot, unfinished in enumerate(flight.unfinished):
                 waits.append(unfinished & select.word_select(slot, len(lanes)).any())
 

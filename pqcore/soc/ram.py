@@ -7,8 +7,8 @@ from amaranth.lib.wiring import In
 
 from pqcore.memory_map import BANK_BIT, BANK_SIZE
 from pqcore.pipeline.bus import DATA_BUS, FETCH_BUS, DataBus, FetchBus
-from pqcore.units.slow_wire import slow
 from pqcore.units.logic import named
+from pqcore.units.slow_wire import finished, slow
 
 
 class BlockRam(wiring.Component):
@@ -50,7 +50,8 @@ class BlockRam(wiring.Component):
 class SinglePortRam(wiring.Component):
     """The UP5K's two banks: code in the lower, data in the upper. A bitstream cannot fill them.
 
-    A load or store to the code bank takes its port for that cycle, and the fetch is repeated.
+    A load or store to the code bank takes its port for that cycle, and the fetch is repeated. One
+    address bit decides that, so an access to the UART does the same.
     """
 
     fetch: FetchBus
@@ -64,7 +65,8 @@ class SinglePortRam(wiring.Component):
         data = self.data
         upper = data.address[BANK_BIT]
         takes_code = named(m, "takes_code", data.request & ~upper)
-        code_address = Mux(takes_code, data.address, self.fetch.address)
+        usual = finished(m, platform, Mux(takes_code, data.address, self.fetch.unless_jump))
+        code_address = Mux(self.fetch.jump.taken, self.fetch.jump.target, usual)
 
         def bank(name: str, address: Value, chosen: Value) -> Value:
             make = _bank_model if platform is None else _bank_primitives

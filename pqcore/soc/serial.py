@@ -102,8 +102,10 @@ class Serial(wiring.Component):
         oldest = named(m, "oldest", read.data, registered=True)
         port = self.port
 
-        m.d.comb += [write.en.eq(arrived), write.data.eq(byte), port.received_data.eq(oldest)]
-        m.d.sync += port.received.eq((read.addr != write.addr) & ~port.take)
+        m.d.comb += [write.en.eq(arrived), write.data.eq(byte)]
+        # A second register keeps the RAM's delay out of the core's load path.
+        has_oldest = named(m, "has_oldest", (read.addr != write.addr) & ~port.take, registered=True)
+        m.d.sync += [port.received.eq(has_oldest & ~port.take), port.received_data.eq(oldest)]
         with m.If(arrived):
             m.d.sync += write.addr.eq(write.addr + 1)
         with m.If(port.take & port.received):

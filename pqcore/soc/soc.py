@@ -14,10 +14,10 @@ from pqcore.pipeline.bus import DATA_BUS, FETCH_BUS, DataBus, FetchBus
 from pqcore.pipeline.core import Core
 from pqcore.pipeline.retire import RETIRED
 from pqcore.soc.peripheral import PERIPHERAL_BUS, PeripheralBus
-from pqcore.units.slow_wire import all_of, slow
 from pqcore.soc.timer import Timer
 from pqcore.soc.uart import BYTE_PORT, BytePort, Uart
 from pqcore.units.logic import named, one_hot_mux
+from pqcore.units.slow_wire import all_of, slow
 
 
 def _agreeing(address: Value, region: Region) -> Value:
@@ -78,23 +78,27 @@ class Soc(wiring.Component):
 
         # Each device, and the addresses that it answers.
         address, whole_word = core.data.address, core.data.lanes.all()
+
+        def within(region: Region) -> Value:
+            return all_of(m, platform, _agreeing(address, region))
+
         m.submodules.uart = uart = Uart()
         wiring.connect(m, wiring.flipped(self.serial), uart.port)
         finisher = PeripheralBus(PERIPHERAL_BUS, path=("finisher",))
         devices = [
-            (uart.bus, _within(address, UART)),
-            (finisher, _within(address, FINISHER) & whole_word),
+            (uart.bus, within(UART)),
+            (finisher, within(FINISHER) & whole_word),
         ]
         if "timer" not in self._config.trim:
             m.submodules.timer = timer = Timer()
             is_register = address[:16].matches(*memory_map.CLINT_WORDS)
-            devices.append((timer.bus, _within(address, CLINT) & is_register & whole_word))
+            devices.append((timer.bus, within(CLINT) & is_register & whole_word))
             m.d.comb += [
                 core.interrupts.software.eq(timer.software_interrupt),
                 core.interrupts.timer.eq(timer.timer_interrupt),
             ]
         if self._boot_rom:
-            devices.append((self.board, _within(address, BOARD_CONTROL) & whole_word))
+            devices.append((self.board, within(BOARD_CONTROL) & whole_word))
 
         command, code = finisher.write_data[:16], finisher.write_data[16:]
         ends = command.matches(memory_map.FINISHER_PASS, memory_map.FINISHER_FAIL)
@@ -120,6 +124,8 @@ class Soc(wiring.Component):
             mapped |= _within(fetched, BOOT_ROM)
         m.d.comb += [
             self.ram_fetch.address.eq(bus.address),
+            self.ram_fetch.jump.eq(bus.jump),
+            self.ram_fetch.unless_jump.eq(bus.unless_jump),
             bus.valid.eq(self.ram_fetch.valid),
             bus.word.eq(word),
             bus.error.eq(~mapped),
@@ -130,8 +136,8 @@ class Soc(wiring.Component):
     ) -> None:
         in_ram = named(m, "in_ram", all_of(m, platform, _agreeing(bus.address, self._config.ram)))
         m.d.comb += [
-            # A stray read does no harm, so only a write waits for the whole address.
-            self.ram_data.request.eq(bus.request & bus.address[-1]),
+            # A stray read does no harm, so only a write waits for the address decoder.
+            self.ram_data.request.eq(bus.request),
             self.ram_data.address.eq(bus.address),
             self.ram_data.write.eq(bus.write & in_ram),
             self.ram_data.lanes.eq(bus.lanes),

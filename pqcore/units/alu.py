@@ -5,9 +5,9 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from pqcore.units.logic import named, one_hot_mux
-from pqcore.units.slow_wire import all_of, finished
+from pqcore.units.slow_wire import finished
 
-# With no `gives_` bit and no `logic`, the result is zero.
+# With no `gives_` bit and no `logic`, the result is `other`.
 ALU_CONTROL = data.StructLayout(
     {
         "gives_sum": 1,
@@ -23,14 +23,11 @@ LOGIC_XOR, LOGIC_OR, LOGIC_AND = 1, 2, 3
 
 
 class Alu(wiring.Component):
-    """`at_least` (a >= b) needs `subtract`."""
-
     control: data.View
     a: Signal
     b: Signal
+    other: Signal  # a result from elsewhere, which joins before the late sum does
     result: Signal
-    at_least: Signal
-    equal: Signal
 
     def __init__(self) -> None:
         super().__init__(
@@ -38,9 +35,8 @@ class Alu(wiring.Component):
                 "control": In(ALU_CONTROL),
                 "a": In(32),
                 "b": In(32),
+                "other": In(32),
                 "result": Out(32),
-                "at_least": Out(1),
-                "equal": Out(1),
             }
         )
 
@@ -52,12 +48,6 @@ class Alu(wiring.Component):
         wide_a = Cat(a, control.signed & a[-1])
         wide_b = Cat(b, control.signed & b[-1]) ^ control.subtract.replicate(33)
         total = named(m, "total", (Cat(1, wide_a) + Cat(control.subtract, wide_b))[1:34])
-
-        # Branches get a carry chain of their own, which can lie next to the fetch logic.
-        signs = control.signed.shift_left(31)
-        at_least = (Cat(1, a ^ signs) + Cat(1, wide_b[:32] ^ signs))[33]
-
-        pairs = Cat(a[n : n + 2] == b[n : n + 2] for n in range(0, 32, 2))
 
         logic = Mux(
             control.logic[1],
@@ -80,9 +70,7 @@ class Alu(wiring.Component):
         fill = Mux(control.gives_right_shift & wide_a[-1], ~right_mask, 0)
 
         arithmetic = one_hot_mux([(control.gives_sum, total[:32]), (control.gives_less, total[32])])
-        m.d.comb += [
-            self.result.eq(arithmetic | logic | rotated & keep | fill),
-            self.at_least.eq(at_least),
-            self.equal.eq(all_of(m, platform, finished(m, platform, pairs))),
-        ]
+        m.d.comb += self.result.eq(
+            arithmetic | finished(m, platform, logic | rotated & keep | fill | self.other)
+        )
         return m

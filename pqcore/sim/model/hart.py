@@ -10,6 +10,7 @@ from pqcore.isa.fields import CSR_IMMEDIATE, REGISTER_FIELDS, WORD_MASK
 from pqcore.isa.instruction import MAX_RESULTS, MAX_SOURCES, READ_PORT
 from pqcore.isa.privileged import CSR_NAMES, READ_ONLY_CSRS, Cause, Interrupt
 from pqcore.isa.rv32i import BaseInstruction, Kind
+from pqcore.memory_map import BANK_BIT
 from pqcore.sim.model.clock import Clock
 from pqcore.sim.model.csrs import Csrs
 from pqcore.sim.model.devices import Devices
@@ -42,7 +43,6 @@ class Hart:
         self.registers = [0] * 32
         self._memory, self._ram_base, self._ram_size = run.memory, config.ram.base, config.ram.size
         self._code_size = config.code.size
-        self._shared_size = config.code.size if config.single_port_ram else 0
         self._words = memoryview(run.memory).cast("I")
         self.devices = Devices(run)
         self.csrs = Csrs(self.devices, config)
@@ -183,9 +183,9 @@ class Hart:
         size = decoded.record.access_size
         if address % size:
             raise _TrapError(misaligned, address)
+        if self._config.single_port_ram and not address >> BANK_BIT & 1:
+            self._clock.take_fetch_port()
         if 0 <= address - self._ram_base < self._ram_size:
-            if address - self._ram_base < self._shared_size:
-                self._clock.take_fetch_port()
             return address - self._ram_base
         if not self.devices.answer(address, size):
             raise _TrapError(fault, address)
