@@ -2,7 +2,7 @@
 
 import click
 
-from pqcore.bench.results import Results, measure, simulate
+from pqcore.bench import cpi_results, ntt_results
 from pqcore.cli import options
 from pqcore.cli.display import progress, show_json, show_table
 from pqcore.cli.load import port_options, was_given
@@ -12,9 +12,11 @@ from pqcore.fpga.loader import Loader
 from pqcore.fpga.port import Port
 from pqcore.toolchain.compiler import Compiler, find_compiler
 
+_SUITES = {"ntt": ntt_results.simulate, "cpi": cpi_results.simulate}
+
 
 @click.command()
-@click.argument("suite", type=click.Choice(["ntt"], case_sensitive=False), default="ntt")
+@click.argument("suite", type=click.Choice(list(_SUITES), case_sensitive=False), default="ntt")
 @options.configs
 @options.engine("python")
 @port_options(required=False)
@@ -32,6 +34,7 @@ def bench(
 ) -> None:
     """Run benchmark firmware, check its results and show its cycles.
 
+    The suites are ntt (the default) and cpi, cycles per instruction on ordinary C.
     With no --config, it compares plain rv32im with pqvalue. Speed-ups are over the first config.
     With --port it measures a board, and compares plain rv32im with what the board has.
     """
@@ -39,10 +42,12 @@ def bench(
         raise PqcoreError("--engine picks a simulator, and --port a board. Give only one.")
     if port is None and was_given("baud", "timeout"):
         raise PqcoreError("--baud and --timeout are for a board. Give its --port too.")
+    if port is not None and suite != "ntt":
+        raise PqcoreError(f"only the ntt suite runs on a board. Leave --port out for {suite}.")
     compiler = find_compiler(cc)
     with progress():
         if port is None:
-            results = simulate(configs, engine=engine, compiler=compiler)
+            results = _SUITES[suite](configs, engine=engine, compiler=compiler)
         else:
             with Port(port, baud=baud, timeout=timeout) as line:
                 results = _on_board(Loader(line), configs, compiler)
@@ -53,9 +58,9 @@ def bench(
         click.echo("\n".join(["", *results.notes()]))
 
 
-def _on_board(loader: Loader, configs: list[Config], compiler: Compiler) -> Results:
+def _on_board(loader: Loader, configs: list[Config], compiler: Compiler) -> ntt_results.Results:
     if not was_given("base", "settings"):
         baseline, default = configs
         own = loader.with_own_extensions(default)
         configs = [baseline, own] if own.extensions else [baseline]
-    return measure(configs, loader=loader, compiler=compiler)
+    return ntt_results.measure(configs, loader=loader, compiler=compiler)

@@ -24,7 +24,7 @@ def check_ram(config: Config, board: Board) -> None:
     family = board.chip.family
 
     def lacking(size: int) -> list[str]:
-        blocks = (size * family.ram_copies + BOOT_ROM.size) // family.bram_bytes
+        blocks = (size * family.ram_copies + BOOT_ROM.size) // family.bram_bytes + 1  # the UART's
         return shortages({"brams": blocks}, board)
 
     if config.single_port_ram or not lacking(config.ram.size):
@@ -34,6 +34,6 @@ def check_ram(config: Config, board: Board) -> None:
         largest *= 2
     why = " Its block RAM has one read port, so RAM is kept twice." if family.ram_copies > 1 else ""
     raise PqcoreError(
-        f"{format_size(config.ram.size)} of RAM and the boot ROM need "
+        f"{format_size(config.ram.size)} of RAM, the boot ROM and the UART need "
         f"{lacking(config.ram.size)[0]}.{why} Set ram_size to {format_size(largest)} or less."
     )

@@ -15,8 +15,8 @@ from pqcore.pipeline.decode import REGISTER
 class RegisterFile(wiring.Component):
     """`live[port]` is one-hot: the bank that holds register `queries[port]` in this cycle.
 
-    `words[port][bank]` follows `numbers[port]` by a cycle. A register that is written in the cycle it is read
-    may read as anything. When two ports write one register, the later port wins.
+    `words[port][bank]` follows `numbers[port]` by a cycle. A register that is written in the cycle
+    it is read may read as anything. When two ports write one register, the later port wins.
     """
 
     numbers: list[Signal]

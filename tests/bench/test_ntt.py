@@ -3,7 +3,7 @@ from support import engine_for
 
 from pqcore import Config, PqcoreError, resources
 from pqcore.bench import ntt
-from pqcore.bench.results import simulate
+from pqcore.bench.ntt_results import simulate
 from pqcore.sim.console import Console
 from pqcore.sim.engines import run_image
 from pqcore.toolchain.compiler import find_compiler

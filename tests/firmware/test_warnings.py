@@ -3,7 +3,7 @@
 import pytest
 
 from pqcore import Config, resources
-from pqcore.bench import ntt
+from pqcore.bench import cpi, ntt
 from pqcore.toolchain.compiler import find_compiler
 from pqcore.toolchain.firmware import build_program
 
@@ -11,9 +11,10 @@ STRICT = ["-Wall", "-Wextra", "-Werror"]
 CONFIG = Config.preset("pqvalue")
 
 
-def test_runtime_and_benchmark(cc):
-    sources = [*resources.FIRMWARE.glob("runtime/*.c"), resources.FIRMWARE / "apps/ntt_bench.c"]
-    image = build_program(sources, CONFIG, find_compiler(cc), options=STRICT + ntt.defines())
+@pytest.mark.parametrize(("name", "suite"), [("ntt", ntt), ("cpi", cpi)])
+def test_runtime_and_benchmarks(cc, name, suite):
+    sources = [*resources.FIRMWARE.glob("runtime/*.c"), resources.FIRMWARE / f"apps/{name}_bench.c"]
+    image = build_program(sources, CONFIG, find_compiler(cc), options=STRICT + suite.defines())
     assert "main" in image.symbols
 
 

@@ -8,7 +8,7 @@ from support import compiled
 
 from pqcore import Config, PqcoreError
 from pqcore.bench import ntt
-from pqcore.bench.results import simulate
+from pqcore.bench.ntt_results import simulate
 from pqcore.config import TRIMS
 from pqcore.fpga import protocol
 from pqcore.fpga.boot import FLASH_OFFSET, boot_rom, check_bootable, describe, flash_image

@@ -15,7 +15,7 @@ from fpga.simulated_board import CLOCK_HZ, SimulatedBoard
 from support import ROOT, assert_refused, cli, compiled
 
 from pqcore import Config, PqcoreError
-from pqcore.bench.results import simulate
+from pqcore.bench.ntt_results import simulate
 from pqcore.fpga import port as port_module
 from pqcore.fpga import protocol
 from pqcore.fpga.boot import describe

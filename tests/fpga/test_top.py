@@ -8,7 +8,7 @@ from support import compiled
 
 from pqcore import Config, PqcoreError
 from pqcore.bench import ntt
-from pqcore.bench.results import simulate
+from pqcore.bench.ntt_results import simulate
 from pqcore.fpga.board import load_board
 from pqcore.fpga.boot import flash_image
 from pqcore.soc.serial import QUEUE_DEPTH, clocks_per_bit

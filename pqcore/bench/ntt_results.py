@@ -1,27 +1,22 @@
-"""Runs a suite on several configs, and lays out what they measured."""
+"""Runs the `ntt` suite on several configs, and lays out what they measured."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from rich import box
 from rich.table import Table
 from rich.text import Text
 
 from pqcore.bench import ntt
 from pqcore.bench.published import published_for
-from pqcore.config import PRESETS, Config
+from pqcore.bench.report import Setting, empty_table, simulated_output
+from pqcore.config import Config
 from pqcore.errors import PqcoreError
 from pqcore.fpga.loader import Loader
 from pqcore.fpga.port import Port
-from pqcore.sim.console import Console
-from pqcore.sim.engines import ENGINES, run_image
 from pqcore.toolchain.compiler import Compiler
 from pqcore.toolchain.progress import log
-from pqcore.toolchain.versions import tool_versions
-
-FORMAT = 1
 
 _TABLE_END = re.compile(rb"mlkem_intt.*\n\Z")
 _TABLE_ATTEMPTS = 5
@@ -31,21 +26,12 @@ _TABLE_ATTEMPTS = 5
 class Results:
     """Speed-ups are over the first config."""
 
-    configs: Sequence[Config]
+    setting: Setting
     cycles: Sequence[dict[str, int]]
-    engine: str
-    compiler: str
-    port: str | None = None  # of the board, if `engine` is "board"
-
-    @property
-    def source(self) -> str:
-        if self.port:
-            return f"the board on {self.port}"
-        return "model" if self.engine == "model" else "RTL simulation"
 
     def as_json(self) -> dict[str, Any]:
         rows = []
-        for config, cycles in zip(self.configs, self.cycles, strict=True):
+        for config, cycles in zip(self.setting.configs, self.cycles, strict=True):
             published = published_for(config)
             for kernel, count in cycles.items():
                 figure = published.cycles.get(kernel) if published else None
@@ -54,38 +40,31 @@ class Results:
                         "name": kernel,
                         "config": config.name,
                         "cycles": count,
-                        "source": self.source,
                         "speedup": round(self.cycles[0][kernel] / count, 2),
                         "published_cycles": figure,
                         "published_system": published.system if published and figure else None,
                     }
                 )
-        return {
-            "format": FORMAT,
-            "suite": "ntt",
-            "rows": rows,
-            "config": [config.settings() for config in self.configs],
-            "engine": self.engine,
-            "compiler": self.compiler,
-            "tools": tool_versions(),
-        }
+        return self.setting.document("ntt", rows)
 
     def as_table(self) -> Table:
         columns = {}
-        for index, (config, cycles) in enumerate(zip(self.configs, self.cycles, strict=True)):
+        for index, (config, cycles) in enumerate(
+            zip(self.setting.configs, self.cycles, strict=True)
+        ):
             columns[index, config.name] = [f"{count:,}" for count in cycles.values()]
             if index:
                 columns[index, "speed-up"] = [
                     f"{self.cycles[0][k] / n:.2f}x" for k, n in cycles.items()
                 ]
-        for index, config in enumerate(self.configs):
+        for index, config in enumerate(self.setting.configs):
             if published := published_for(config):
                 figures = (published.cycles.get(kernel) for kernel in ntt.KERNELS)
                 columns[index, f"published\n{config.name}"] = [
                     f"{n:,}" if n else "-" for n in figures
                 ]
 
-        table = Table("cycles", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        table = empty_table("cycles")
         for _, heading in columns:
             table.add_column(Text(heading), justify="right")
         for row in zip(ntt.KERNELS.values(), *columns.values(), strict=True):
@@ -93,20 +72,10 @@ class Results:
         return table
 
     def notes(self) -> list[str]:
-        engine = "" if self.engine in ("model", "board") else f" ({self.engine} engine)"
-        lines = [f"Measured: {self.source}{engine}; firmware by {self.compiler}."]
-        if self.port and len(self.configs) > 1:
-            lines.append("Every column ran on that one core, with only its config's instructions.")
-        for config in self.configs:
-            preset = Config.preset(config.name if config.name in PRESETS else "rv32im").settings()
-            changes = {
-                k: v for k, v in config.settings().items() if k != "name" and preset.get(k) != v
-            }
-            if changes:
-                lines.append(
-                    f"{config.name} has {', '.join(f'{k} = {v}' for k, v in changes.items())}."
-                )
-        found = {config.name: each for config in self.configs if (each := published_for(config))}
+        lines = self.setting.notes()
+        found = {
+            config.name: each for config in self.setting.configs if (each := published_for(config))
+        }
         if found:
             systems = "; ".join(f"{name} is {each.system}" for name, each in found.items())
             sources = "; ".join(dict.fromkeys(each.source for each in found.values()))
@@ -115,13 +84,8 @@ class Results:
 
 
 def simulate(configs: Sequence[Config], *, engine: str, compiler: Compiler) -> Results:
-    cycles = []
-    for config in configs:
-        image, console = ntt.firmware(config, compiler), Console()
-        log.info("Running the NTT firmware on %s (%s engine)", config.name, engine)
-        run_image(ENGINES[engine](config), image, console)
-        cycles.append(ntt.parse(console.output.decode(errors="replace")))
-    return Results(configs, cycles, engine, compiler.description)
+    outputs = (simulated_output(ntt.firmware(each, compiler), each, engine) for each in configs)
+    return Results(Setting(configs, engine, compiler.description), list(map(ntt.parse, outputs)))
 
 
 def measure(configs: Sequence[Config], *, loader: Loader, compiler: Compiler) -> Results:
@@ -133,7 +97,7 @@ def measure(configs: Sequence[Config], *, loader: Loader, compiler: Compiler) ->
         loader.start(ntt.firmware(config, compiler))
         log.info("Running the NTT firmware for %s on %s", config.name, loader.port.name)
         cycles.append(ntt.parse(_read_table(loader.port).decode(errors="replace")))
-    return Results(fitted, cycles, "board", compiler.description, loader.port.name)
+    return Results(Setting(fitted, "board", compiler.description, loader.port.name), cycles)
 
 
 def _read_table(port: Port) -> bytes:

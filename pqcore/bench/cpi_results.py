@@ -1,0 +1,46 @@
+"""Runs the `cpi` suite on several configs, and lays out what they measured."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from rich.table import Table
+from rich.text import Text
+
+from pqcore.bench import cpi
+from pqcore.bench.report import Setting, empty_table, simulated_output
+from pqcore.config import Config
+from pqcore.toolchain.compiler import Compiler
+
+
+@dataclass(frozen=True)
+class Results:
+    setting: Setting
+    counts: Sequence[dict[str, tuple[int, int]]]  # cycles and instructions, for each config
+
+    def as_json(self) -> dict[str, Any]:
+        rows = [
+            {"name": name, "config": config.name, "cycles": cycles, "instructions": instructions}
+            | {"cpi": round(cycles / instructions, 3)}
+            for config, counts in zip(self.setting.configs, self.counts, strict=True)
+            for name, (cycles, instructions) in counts.items()
+        ]
+        return self.setting.document("cpi", rows)
+
+    def as_table(self) -> Table:
+        table = empty_table("")
+        for config in self.setting.configs:
+            table.add_column(Text(f"{config.name}\ncycles"), justify="right")
+            table.add_column("per\ninstruction", justify="right")
+        for name, label in cpi.PROGRAMS.items():
+            pairs = (counts[name] for counts in self.counts)
+            table.add_row(label, *(cell for c, n in pairs for cell in (f"{c:,}", f"{c / n:.2f}")))
+        return table
+
+    def notes(self) -> list[str]:
+        return self.setting.notes()
+
+
+def simulate(configs: Sequence[Config], *, engine: str, compiler: Compiler) -> Results:
+    outputs = (simulated_output(cpi.firmware(each, compiler), each, engine) for each in configs)
+    return Results(Setting(configs, engine, compiler.description), list(map(cpi.parse, outputs)))

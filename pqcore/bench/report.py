@@ -1,0 +1,67 @@
+"""What the tables and the JSON of all suites share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from rich import box
+from rich.table import Table
+
+from pqcore.config import PRESETS, Config
+from pqcore.sim.console import Console
+from pqcore.sim.engines import ENGINES, run_image
+from pqcore.toolchain.elf import Image
+from pqcore.toolchain.progress import log
+from pqcore.toolchain.versions import tool_versions
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Where a suite ran."""
+
+    configs: Sequence[Config]
+    engine: str
+    compiler: str
+    port: str | None = None  # of the board, if `engine` is "board"
+
+    @property
+    def source(self) -> str:
+        if self.port:
+            return f"the board on {self.port}"
+        return "model" if self.engine == "model" else "RTL simulation"
+
+    def document(self, suite: str, rows: list[dict[str, Any]]) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "suite": suite,
+            "rows": [row | {"source": self.source} for row in rows],
+            "config": [config.settings() for config in self.configs],
+            "engine": self.engine,
+            "compiler": self.compiler,
+            "tools": tool_versions(),
+        }
+
+    def notes(self) -> list[str]:
+        engine = "" if self.engine in ("model", "board") else f" ({self.engine} engine)"
+        lines = [f"Measured: {self.source}{engine}; firmware by {self.compiler}."]
+        if self.port and len(self.configs) > 1:
+            lines.append("Every column ran on that one core, with only its config's instructions.")
+        for config in self.configs:
+            preset = Config.preset(config.name if config.name in PRESETS else "rv32im").settings()
+            keys = config.settings().items()
+            if changes := [f"{k} = {v}" for k, v in keys if k != "name" and preset.get(k) != v]:
+                lines.append(f"{config.name} has {', '.join(changes)}.")
+        return lines
+
+
+def empty_table(first_heading: str) -> Table:
+    return Table(first_heading, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+
+
+def simulated_output(image: Image, config: Config, engine: str) -> str:
+    log.info("Running the firmware on %s (%s engine)", config.name, engine)
+    console = Console()
+    run_image(ENGINES[engine](config), image, console)
+    return console.output.decode(errors="replace")

@@ -1,0 +1,23 @@
+import pytest
+
+from pqcore import Config, PqcoreError
+from pqcore.bench import cpi
+from pqcore.bench.cpi_results import simulate
+from pqcore.toolchain.compiler import find_compiler
+
+
+def test_ordinary_c_takes_under_1_3_cycles_an_instruction(cc):
+    results = simulate([Config.preset("pqvalue")], engine="compiled", compiler=find_compiler(cc))
+    rows = results.as_json()["rows"]
+    assert [row["name"] for row in rows] == list(cpi.PROGRAMS)
+    assert sum(row["cycles"] for row in rows) < 1.3 * sum(row["instructions"] for row in rows)
+    for row in rows:
+        # Clang's inner loop there is six instructions, a load-use stall and a taken branch.
+        assert 1 <= row["cpi"] < (8 / 6 if (cc, row["name"]) == ("zig", "insertion_sort") else 1.3)
+
+
+def test_a_wrong_result_gets_no_figure(monkeypatch):
+    right = cpi.defines()
+    monkeypatch.setattr(cpi, "defines", lambda: [*right[:-1], "-DCHECKSUM_state_machine=0"])
+    with pytest.raises(PqcoreError, match=r"^state_machine gave a wrong result"):
+        simulate([Config.preset("rv32im")], engine="model", compiler=find_compiler())
