@@ -12,6 +12,7 @@ from pqcore.pipeline.decode import decoded_layout
 from pqcore.pipeline.regfile import RegisterFile
 from pqcore.pipeline.writeback import InFlight, in_flight_signature
 from pqcore.units.logic import one_hot_mux
+from pqcore.units.slow_wire import finished
 
 
 class Issue(wiring.Component):
@@ -70,6 +71,8 @@ class Issue(wiring.Component):
                 row = []
                 for each in reversed(destinations):
                     same = each.used & (each.number == source.number)
+                    if len(lanes) > 1:  # so many choices need a tree, and not a chain
+                        same = finished(m, platform, same)
                     row.append(unmatched & same)
                     unmatched = unmatched & ~same
                 found += reversed(row)
