@@ -147,7 +147,7 @@ def test_a_bad_file_is_named_with_its_key(write, text, words):
 @pytest.mark.parametrize(
     ("text", "size", "words"),
     [
-        ('base = "ulx3s-12f"', "64K", "33 block RAMs, 1 more than the 32 .* 32K or less"),
+        ('base = "ulx3s-12f"', "64K", "34 block RAMs, 2 more than the 32 .* 32K or less"),
         ('base = "ulx3s"', "64M", "256K or less"),
         (HX8K, "8K", "one read port.* 4K or less"),
     ],
