@@ -1,6 +1,5 @@
 """pqcore build"""
 
-import math
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -82,8 +81,8 @@ def build(
 ) -> None:
     """Build a bitstream and DIR/report.json."""
     board, compiler = load_board(board_name), find_compiler(cc)
-    if freq is not None and not 0 < freq < math.inf:
-        raise PqcoreError(f"--freq must be a number of MHz above zero, not {freq:g}.")
+    if freq is not None and not 0 < freq < 1000:
+        raise PqcoreError(f"--freq is in MHz, as in --freq 50, and cannot be {freq:g}.")
     design = Design(config, board, mhz=freq, baud=baud)
     programmer = Programmer(board) if program else None
     errors.print(f"Building {config.name} for the {board.description}")
@@ -95,7 +94,7 @@ def build(
     if programmer:
         with progress():
             programmer.write(folder / report["bitstream"])
-        errors.print("The board's flash is written.")
+        errors.print("The board's flash is written. Open its serial port and press a key.")
     if as_json:
         show_json(report)
     else:

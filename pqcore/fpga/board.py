@@ -61,6 +61,8 @@ class Board:
 
     def fit(self, config: Config) -> Config:
         """`config` as this board runs it."""
+        if config.single_port_ram and not self.single_port_ram:
+            raise PqcoreError(f"{self.name} has no single-port RAM. Leave single_port_ram out.")
         return config.with_settings(
             ram_size=config.ram_size or self.ram_size,
             single_port_ram=self.single_port_ram,
@@ -148,6 +150,12 @@ def _complete(given: dict[str, Any], name: str) -> dict[str, Any]:
             raise PqcoreError(f"{key} is missing. Add it: see my_board.toml in `pqcore examples`.")
 
     device, pins = DEVICES[settings["device"]], settings["pins"]
+    if "platform" in given and not issubclass(
+        _platform_class(given["platform"]), device.family.platform
+    ):
+        raise PqcoreError(
+            f"device {settings['device']} is not of its platform's family. Leave one out."
+        )
     for key in ("pll_input",) if device.family is ECP5 else ("speed", "io_type"):
         if key in given:
             raise PqcoreError(f"{key} means nothing on an {settings['device']}. Leave it out.")

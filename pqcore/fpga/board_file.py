@@ -60,6 +60,8 @@ def _merge(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
     pins = base.get("pins", {}) | own.get("pins", {})
     if "reset_n" in own.get("pins", {}):
         base.pop("reset_button", None)
+    elif "reset_button" in own:
+        pins.pop("reset_n", None)
     return base | own | {"preset": presets, "pins": pins}
 
 

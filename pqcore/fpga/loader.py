@@ -23,6 +23,7 @@ _PROGRESS_STEPS = 5
 # The ROM skips these between frames. They complete a frame that lost bytes on the way, so that
 # it is refused at once and not after a timeout.
 _PADDING = bytes(4)
+_GREETING_BYTES = 512  # ample: the line may also hold a little from before the BREAK
 
 
 class Loader:
@@ -135,7 +136,8 @@ class Loader:
         for _ in range(_BREAK_ATTEMPTS):
             self.port.send_break()
             try:
-                received = self.port.read_until(greeting)
+                delay = self.port.seconds_for(_GREETING_BYTES)
+                received = self.port.read_until(greeting, delay=delay, patient=False)
             except protocol.OtherVersionError as error:
                 raise PqcoreError(
                     f"the board on {self.port.name} speaks version {error} of the loader's "

@@ -26,7 +26,7 @@ class Port:
         self.name, self.baud, self.timeout = name, baud, timeout
         try:
             self._serial = serial.serial_for_url(name, baud, timeout=_POLL_SECONDS, exclusive=True)
-        except (OSError, ValueError, OverflowError) as error:
+        except (OSError, ValueError, OverflowError, TypeError) as error:
             raise PqcoreError(_cannot_open(name, error)) from None
 
     def __enter__(self) -> Self:
@@ -47,14 +47,20 @@ class Port:
         with self._watched():
             return self._serial.read(self._serial.in_waiting or 1)
 
-    def read_until(self, done: Callable[[bytes], object], *, delay: float = 0) -> bytes:
-        """Stops at the byte that satisfies `done`, or at silence. `delay` is expected silence."""
+    def read_until(
+        self, done: Callable[[bytes], object], *, delay: float = 0, patient: bool = True
+    ) -> bytes:
+        """Stops at the byte that satisfies `done`, or at silence. `delay` is expected silence.
+
+        If not `patient`, the timeout is for the whole answer, however the bytes trickle in.
+        """
         received, deadline = b"", time.monotonic() + delay + self.timeout
         while not done(received) and len(received) < _LONGEST_ANSWER:
             with self._watched():
                 byte = self._serial.read(1)
-            if byte:
-                received, deadline = received + byte, time.monotonic() + self.timeout
+            received += byte
+            if byte and patient:
+                deadline = time.monotonic() + self.timeout
             elif time.monotonic() > deadline:
                 break
         return received
@@ -90,6 +96,8 @@ def _cannot_open(name: str, error: Exception) -> str:
             f"no permission to open {name}. On Linux, join the group that owns it (usually "
             "dialout or uucp), and log in again."
         )
+    if "://" in name:
+        return f"cannot reach {name} ({text}). A URL has the form rfc2217://HOST:PORT."
     present = ", ".join(sorted(each.device for each in list_ports.comports())) or "none"
     cure = f"Plug the board in, and give its port. Serial ports present: {present}."
     if number in (errno.ENOENT, errno.ENODEV, errno.ENXIO) or "FileNotFoundError(" in text:

@@ -1,5 +1,6 @@
 """Writes a bitstream to a board's flash, with openFPGALoader."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -30,16 +31,18 @@ class Programmer:
                 f"{board.file}: --program needs the key programmer (a name from `{TOOL} "
                 "--list-boards`) or cable (from --list-cables). Add one, or leave --program out."
             )
-        self._command = [find_tool(), "--write-flash"]
+        self._command = [find_tool(), "--write-flash", "--verify"]
         for option, name in (("--board", board.programmer), ("--cable", board.cable)):
             self._command += [option, name] if name else []
 
     def write(self, bitstream: Path) -> None:
         log.info("Writing the board's flash with %s", TOOL)
         result = run_tool([*self._command, bitstream.absolute()])  # so that it cannot be an option
-        if result.returncode != 0:
+        # After a failed write to an iCE40's flash it still exits with 0.
+        if result.returncode != 0 or re.search(r"FAIL|\bError\b|\bfailed\b", result.stdout):
             said = "\n".join(result.stdout.strip().splitlines()[-5:])
             raise PqcoreError(
                 f"{bitstream} is built, but {TOOL} could not write it:\n{said}\nCheck the USB "
-                "cable, your permission to use the device, and that no terminal has it open."
+                "cable, your permission to use the device, and that no terminal has it open. "
+                f"A protected flash needs {TOOL}'s --unprotect-flash."
             )

@@ -15,6 +15,7 @@ from pqcore.codegen import intrinsics, platform
 from pqcore.codegen.library import extension_sources, generated_sources
 from pqcore.config import PRESETS, Config
 from pqcore.errors import PqcoreError, blame
+from pqcore.memory_map import BANK_SIZE
 from pqcore.toolchain.cache import cached, file_contents
 from pqcore.toolchain.compiler import Compiler
 from pqcore.toolchain.elf import ELF_MAGIC, Image, exported_names, read_elf, weaken
@@ -75,6 +76,12 @@ def build_program(
         except PqcoreError as error:
             raise PqcoreError(f"{error}{_hint(str(error), config, callee)}") from None
         image = read_elf(program, name=str(paths[0]) if paths else str(callee))
+    data_size = image.extent.end + platform.LEAST_STACK - config.code.end
+    if config.single_port_ram and data_size > BANK_SIZE:
+        raise PqcoreError(
+            f"{image.name} is too large: its data and stack need {data_size:,} bytes, and their "
+            f"bank of RAM has {BANK_SIZE:,}. Make it smaller."
+        )
     image.check_fits(config.ram)
     if any(start + size > config.code.end for start, size, _ in image.functions):
         raise PqcoreError(

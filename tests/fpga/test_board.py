@@ -155,3 +155,8 @@ def test_a_bad_file_is_named_with_its_key(write, text, words):
 def test_an_impossible_ram_size(write, text, size, words):
     with pytest.raises(PqcoreError, match=words):
         Design(RV32IM.with_settings(ram_size=size), load_board(write("b.toml", text)))
+
+
+def test_a_device_of_another_family_than_the_platform(write):
+    with pytest.raises(PqcoreError, match="not of its platform's family"):
+        load_board(write("b.toml", 'base = "ulx3s"\ndevice = "iCE40UP5K"'))

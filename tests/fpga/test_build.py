@@ -21,7 +21,7 @@ def loader(write, monkeypatch):
         pytest.skip("the stand-in is a script")
     script = write(
         "bin/openFPGALoader",
-        '#!/bin/sh\nprintf "%s\\n" "$@" > "$0.log"\n[ -z "$FAULT" ] || { echo "$FAULT"; exit 1; }\n',
+        '#!/bin/sh\nprintf "%s\\n" "$@" > "$0.log"\n[ -z "$FAULT" ] || { echo "$FAULT"; exit ${STATUS:-1}; }\n',
     )
     script.chmod(0o755)
     monkeypatch.setenv("PATH", str(script.parent), prepend=os.pathsep)
@@ -58,12 +58,17 @@ def test_a_refusal_comes_first_and_leaves_no_old_bitstream(write, tmp_path, opti
 def test_programming_writes_the_flash(loader, write, monkeypatch):
     bitstream = write("-r $HOME/pqcore.bin", "")
     Programmer(load_board("icebreaker")).write(bitstream)
-    wanted = ["--write-flash", "--board", "ice40_generic", str(bitstream)]
+    wanted = ["--write-flash", "--verify", "--board", "ice40_generic", str(bitstream)]
     assert loader.read_text().splitlines() == wanted
 
     monkeypatch.setenv("FAULT", "unable to open ftdi device")
     with pytest.raises(PqcoreError, match="unable to open ftdi device\nCheck the USB cable"):
         Programmer(load_board("ulx3s")).write(bitstream)
+
+    monkeypatch.setenv("FAULT", "Wait for CDONE FAIL")
+    monkeypatch.setenv("STATUS", "0")
+    with pytest.raises(PqcoreError, match="CDONE"):
+        Programmer(load_board("icebreaker")).write(bitstream)
 
 
 def test_programming_needs_the_boards_name(write):
@@ -106,7 +111,7 @@ def test_the_default_bitstream(board, write, loader, tmp_path):
     assert result.returncode == 0, result.stderr
     assert not loader.exists()
     report = json.loads((folder / "report.json").read_text())
-    assert report["fmax_mhz"] >= report["clock_mhz"] >= {"ulx3s": 50, "icebreaker": 20}[board]
+    assert report["fmax_mhz"] >= report["clock_mhz"] >= {"ulx3s": 60, "icebreaker": 20}[board]
     assert all(0 < report[key] <= most for key, most in report["available"].items())
     assert bool(report["trimmed"]) == (board == "icebreaker")
     assert all(TRIMS[name] in result.stderr for name in report["trimmed"])

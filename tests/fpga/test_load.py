@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -225,9 +226,32 @@ def test_a_busy_port_and_a_silent_board(write):
         os.close(end)
 
 
+@unix
+def test_a_device_that_trickles_is_no_hang():
+    ends, stop = os.openpty(), threading.Event()
+
+    def chatter():
+        while not stop.wait(0.02):
+            os.write(ends[0], b"x")
+
+    talker = threading.Thread(target=chatter)
+    talker.start()
+    with Port(os.ttyname(ends[1]), baud=BAUD, timeout=0.2) as port:
+        received = port.read_until(lambda _: False, patient=False)
+    stop.set()
+    talker.join()
+    for end in ends:
+        os.close(end)
+    assert len(received) < 1000  # a patient read goes on to its limit of 8,192
+
+
 def scripted(answer):
     return SimpleNamespace(
-        name="P", baud=BAUD, send_break=list, read_until=lambda done: (done(answer), answer)[1]
+        name="P",
+        baud=BAUD,
+        send_break=list,
+        seconds_for=float,
+        read_until=lambda done, **_: (done(answer), answer)[1],
     )
 
 

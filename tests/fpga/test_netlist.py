@@ -1,5 +1,6 @@
 """What synthesis makes of the design. The netlists run under Icarus Verilog."""
 
+import random
 import re
 import shutil
 import struct
@@ -17,9 +18,11 @@ from pqcore.fpga import netlist, ram_contents
 from pqcore.fpga.board import load_board
 from pqcore.fpga.family import ECP5, ICE40
 from pqcore.fpga.flow import IGNORE_COLLISIONS, Design
-from pqcore.soc.ram import BlockRam
+from pqcore.sim.translate import translate
+from pqcore.soc.ram import BlockRam, SinglePortRam
 from pqcore.soc.soc import Soc
 from pqcore.toolchain import yowasp
+from pqcore.units.slow_wire import BOXES_AS_WIRES
 
 pytestmark = pytest.mark.slow
 
@@ -73,7 +76,9 @@ def test_the_netlist_runs_an_ntt(board, options, cells, write, tmp_path):
     assert int(wanted.split()[0], 16) == reference_hash()
 
     command = f"{IGNORE_COLLISIONS}; {family.synthesis} {options}"
-    folder = netlist.synthesise(rtlil.convert(Soc(config), emit_src=False), command)
+    platform = load_board(board).make_platform()  # with one, the mapper's hints are in it
+    text = rtlil.convert(Soc(config), platform=platform, emit_src=False)
+    folder = netlist.synthesise(text, command)
     assert all(netlist.Netlist(folder).count(cell) for cell in cells)
     shutil.copy(folder / "top.json", tmp_path)
     script = "read_json top.json; splitnets; opt_clean -purge; write_verilog -noattr top.v"
@@ -102,7 +107,7 @@ def test_both_banks_of_the_register_file_are_ram(board, ram):
 
 def test_a_design_that_does_not_fit(write):
     text = 'base = "icebreaker"\ntrim = []'
-    design = Design(PQVALUE, load_board(write("b.toml", text)))
+    design = Design(PQVALUE.with_settings(butterfly_latency=8), load_board(write("b.toml", text)))
     with pytest.raises(PqcoreError, match=r"LUTs, \d+ more than the 5,280 .* --config \w+"):
         design.route(1)
 
@@ -178,3 +183,55 @@ def test_swapping_gives_the_ram_that_synthesis_would(family, device, tmp_path):
     ram_contents.swap(swapped, struct.pack("<1024I", *words), family)
     assert len(contents(swapped)) == 4096 * family.ram_copies // family.bram_bytes
     assert contents(swapped) == contents(routed("direct.txt", words))
+
+
+def test_the_single_port_primitives_act_as_their_model(write, tmp_path):
+    """Simulations use a Memory in their place."""
+    rng, steps = random.Random(0), []
+    addresses = [0x8000_0000 + bank + 4 * n for bank in (0, 0x1_0000) for n in (0, 1, 0x3FFF)]
+    for n in range(300):
+        fills = n < len(addresses)
+        address = addresses[n] if fills else rng.choice(addresses)
+        writes, lanes = (1, 15) if fills else (rng.getrandbits(1), rng.getrandbits(4))
+        request = int(fills or rng.random() < 0.7)
+        steps.append(
+            (request, address, writes, lanes, rng.getrandbits(32), rng.choice(addresses[:3]))
+        )
+    inputs = [f"data__{name}" for name in ("request", "address", "write", "lanes", "write_data")]
+    inputs.append("fetch__unless_jump")
+    model = translate(SinglePortRam(), inputs, ["fetch__valid", "fetch__word", "data__read_data"])()
+    next(model)
+    outputs = [model.send(step) for step in steps]
+
+    lines = []
+    for step, (valid, word, read_data) in zip(steps, outputs[1:], strict=False):
+        lines += [
+            f"{name} = {value};"
+            for name, value in zip(inputs, (f"32'd{v}" for v in step), strict=True)
+        ]
+        lines.append("#1 clk = 1; #1 clk = 0;")
+        checks = [("fetch__word", word)] * (valid and len(lines) > 50)
+        checks += [("data__read_data", read_data)] * (step[0] and not step[2])
+        lines += [
+            f'if (ram.{name} !== 32\'d{value}) $display("differs");' for name, value in checks
+        ]
+    ports = ", ".join(f".{name}({name})" for name in ["clk", *inputs])
+    body = "\n".join(lines)
+    write(
+        "bench.v",
+        f"""module bench; reg clk = 0; reg [31:0] {", ".join(inputs)};
+        top ram({ports}, .rst(1'b0), .fetch__jump(33'b0));
+        initial begin {body} $display("done"); end endmodule""",
+    )
+    write(
+        "top.il",
+        rtlil.convert(
+            SinglePortRam(), platform=load_board("icebreaker").make_platform(), emit_src=False
+        ),
+    )
+    write("wires.v", BOXES_AS_WIRES)
+    yowasp.run("yosys", ["-q", "-p", "read_rtlil top.il; proc; write_verilog top.v"], tmp_path)
+    sources = ["bench.v", "top.v", "wires.v", MODELS / "ice40/cells_sim.v"]
+    flags = ["-g2012", "-DNO_ICE40_DEFAULT_ASSIGNMENTS", "-s", "bench"]
+    subprocess.run(["iverilog", *flags, *sources], cwd=tmp_path, check=True, capture_output=True)
+    assert subprocess.check_output(["vvp", "-n", "a.out"], cwd=tmp_path, text=True) == "done\n"
