@@ -65,23 +65,32 @@ class Issue(wiring.Component):
                 waits.append(unfinished & select.word_select(slot, len(lanes)).any())
 
             # The youngest writer wins, and of one instruction's two results, the second.
-            found: list[Value] = []
-            unmatched: Value = source.used
-            for destinations in flight.entering:
-                row = []
-                for each in reversed(destinations):
-                    same = each.used & (each.number == source.number)
-                    if len(lanes) > 1:  # so many choices need a tree, and not a chain
-                        same = finished(m, platform, same)
-                    row.append(unmatched & same)
-                    unmatched = unmatched & ~same
-                found += reversed(row)
-            found.append(Mux(unmatched, regfile.live[port], 0))
+            writers = [each for row in flight.entering for each in reversed(row)]
+            matches = Cat(each.used & (each.number == source.number) for each in writers)
+            *first, none = _first_set(m, platform, matches)
+            found = [
+                Cat(reversed(first[n : n + len(lanes)])) for n in range(0, len(first), len(lanes))
+            ]
+            found.append(Mux(none, regfile.live[port], 0))
 
             # While the instruction waits, its operands move a row on, and stay in the banks.
             moved, banks = select.shift_left(len(lanes)), select[-len(lanes) :]
             moved = moved[: len(select)] | banks.shift_left(len(select) - len(lanes))
-            m.d.sync += select.eq(Mux(self.stalled, moved, Cat(found)))
+            m.d.sync += select.eq(Mux(self.stalled, moved, Mux(source.used, Cat(found), 0)))
 
         m.d.comb += self.waiting.eq(Cat(waits).any())
         return m
+
+
+def _first_set(m: Module, platform: object, bits: Value) -> list[Value]:
+    """One-hot: the lowest bit that is set, and then one more for none."""
+    groups: list[Value] = []
+    if len(bits) > 4:  # too many for one LUT, and the mapper would make a chain of them
+        bits = finished(m, platform, bits)
+        groups = [finished(m, platform, bits[n : n + 4].any()) for n in range(0, len(bits) - 3, 4)]
+
+    def none_below(n: int) -> Value:
+        whole = groups[: n // 4]
+        return ~Cat(*whole, bits[4 * len(whole) : n]).any()
+
+    return [*(bit & none_below(n) for n, bit in enumerate(bits)), none_below(len(bits))]

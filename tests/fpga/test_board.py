@@ -131,7 +131,7 @@ def test_a_file_from_windows(write):
         ('base = "ulx3s"\npull_up = ["G2"]', "shares a pin"),
         ('base = "ulx3s"\nreset_button = "knob"', "no reset button 'knob'"),
         ('base = "ulx3s"\nreset_button = "led"', "not an input"),
-        ('base = "ulx3s"\n[pins]\nrx = "A2"', "pins.tx is missing"),
+        ('base = "icebreaker"\n[pins]\nrx = "4"', "pins.tx is missing"),
         ('base = "icebreaker"\nspeed = 8', "speed means nothing"),
         ('base = "icebreaker"\nram_size = "64K"', "single-port RAM is 128K"),
         (UP5K.split("flash")[0] + "clock = 35", "no SPI flash"),
