@@ -91,7 +91,13 @@ class StatefulUnit(Unit):
     done: Signal
     busy: Signal
 
-    def __init__(self, extension: Extension) -> None:
+    def __init__(self, extension: Extension, **more: wiring.Member) -> None:
         super().__init__(
-            extension, valid=In(1), ready=Out(1, init=1), illegal=Out(1), done=Out(1), busy=Out(1)
+            extension,
+            valid=In(1),
+            ready=Out(1, init=1),
+            illegal=Out(1),
+            done=Out(1),
+            busy=Out(1),
+            **more,
         )

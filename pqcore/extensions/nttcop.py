@@ -1,0 +1,87 @@
+"""The NTT coprocessor's two instructions, and what they do to memory."""
+
+from dataclasses import dataclass
+
+from pqcore.isa.coprocessor import CoprocessorInstruction
+from pqcore.isa.extension import Extension
+from pqcore.isa.modular import Modulus
+from pqcore.memory_map import Region
+from pqcore.units.ntt.buffers import SETTLE
+from pqcore.units.ntt.modes import COEFFICIENTS, MODES, Mode
+from pqcore.units.ntt.schedule import requests
+from pqcore.units.ntt.unit import NttCoprocessor
+
+__all__ = ["MODES", "Mode", "nttcop"]
+
+_OPCODE, _FUNCT3 = 0x0B, 3
+
+
+@dataclass
+class _State:
+    memory: bytearray  # the bytes of `reach`
+    reach: Region
+    addresses: tuple[int, ...] = ()  # the source and the destination, once they are set
+
+    def set_addresses(self, source: int, destination: int) -> None:
+        self.addresses = (source, destination)
+
+    def can_start(self, length: int, mode_number: int) -> bool:
+        if mode_number >= len(MODES) or length == 0 or length % COEFFICIENTS or not self.addresses:
+            return False
+        size = length * MODES[mode_number].coefficient_bytes
+        return all(
+            address % 4 == 0 and address in self.reach and address + size <= self.reach.end
+            for address in self.addresses
+        )
+
+    def transform(self, length: int, mode_number: int) -> None:
+        mode = MODES[mode_number]
+        source, destination = (address - self.reach.base for address in self.addresses)
+        size = mode.polynomial_bytes
+        for offset in range(0, length * mode.coefficient_bytes, size):
+            result = _transformed(self.memory[source + offset : source + offset + size], mode)
+            self.memory[destination + offset : destination + offset + size] = result
+
+
+def _transformed(polynomial: bytearray, mode: Mode) -> bytes:
+    ring, size, cut = mode.ring, mode.coefficient_bytes, Modulus(mode.ring.q).cut
+    coefficients = [
+        cut(int.from_bytes(polynomial[at : at + size], "little"))
+        for at in range(0, len(polynomial), size)
+    ]
+    results = ring.intt(coefficients) if mode.inverse else ring.ntt(coefficients)
+    return b"".join(result.to_bytes(size, "little") for result in results)
+
+
+def nttcop(latency: int) -> Extension:
+    """`latency` is that of the butterflies. The state is made as `state(memory, reach)`."""
+
+    class Unit(NttCoprocessor):
+        butterfly_latency = latency
+
+    records = [
+        CoprocessorInstruction(
+            "ntt.addr",
+            opcode=_OPCODE,
+            funct3=_FUNCT3,
+            funct7=0,
+            writes=(),
+            reference=_State.set_addresses,
+            steps=lambda state, source, destination: bytes(SETTLE),
+            summary="sets the source address to rs1, and the destination to rs2",
+        ),
+        CoprocessorInstruction(
+            "ntt.start",
+            opcode=_OPCODE,
+            funct3=_FUNCT3,
+            funct7=1,
+            writes=(),
+            reference=_State.transform,
+            legal=_State.can_start,
+            steps=lambda state, length, mode_number: requests(
+                MODES[mode_number], length // COEFFICIENTS, latency
+            ),
+            summary="starts to transform rs1 coefficients in mode rs2",
+        ),
+    ]
+    return Extension("nttcop", records, unit=Unit, state=_State)  # pyright: ignore[reportArgumentType]

@@ -1,0 +1,45 @@
+"""The kind of unit that has a memory port of its own, and works while the core runs on."""
+
+from amaranth.hdl import Signal
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+from pqcore.isa.extension import Extension
+from pqcore.memory_map import Region
+from pqcore.units.interface import StatefulUnit
+
+MEMORY_PORT = wiring.Signature(
+    {
+        "request": Out(1),
+        "write": Out(1),
+        "address": Out(32),  # in bytes, and word aligned
+        "write_data": Out(32),
+        "read_data": In(32),  # late in the cycle after the request
+    }
+)
+
+
+class MemoryPort(wiring.PureInterface):
+    """The types of `MEMORY_PORT`'s members."""
+
+    request: Signal
+    write: Signal
+    address: Signal
+    write_data: Signal
+    read_data: Signal
+
+
+class Coprocessor(StatefulUnit):
+    """Reads and writes `reach`, an aligned power of two of 4 KiB or more, and nothing else.
+
+    It sees a RAM that never waits: when the real one is taken or slow, the core stops the unit's
+    clock. `memory`'s outputs, `busy` and `ready`, its inverse, come straight from registers.
+    `done` follows an instruction by one cycle, with no request beside it, and `busy` outlasts
+    the last request by a cycle or more. `illegal` matters only while `ready` is high.
+    """
+
+    memory: MemoryPort
+
+    def __init__(self, extension: Extension, reach: Region) -> None:
+        self.reach = reach
+        super().__init__(extension, memory=Out(MEMORY_PORT))

@@ -1,0 +1,1 @@
+"""The NTT coprocessor's circuit. Start at `unit`, which joins the other modules."""
