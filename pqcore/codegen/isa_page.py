@@ -10,6 +10,7 @@ from pqcore.extensions.rv32m import RV32M
 from pqcore.isa.extension import Extension
 from pqcore.isa.instruction import Instruction
 from pqcore.isa.modular import ModularInstruction
+from pqcore.isa.montgomery import MontgomeryInstruction
 from pqcore.isa.rv32i import RV32I
 
 CUSTOM_OPCODES = (0x0B, 0x2B, 0x5B, 0x7B)
@@ -39,6 +40,11 @@ width of q in bits:
   Either is then cut to w bits, so it may be outside [0, q), or not even congruent.
 - A butterfly is made of those steps."""
 
+_MONTGOMERY = """\
+mont(x) = (x - t q) / 2^32, where q = {q} and t is x / q mod 2^32, read as signed. It is congruent
+to x / 2^32 mod q, and at most |x| / 2^32 + q / 2 in size. Sources are signed words, any value is
+allowed, and sums and differences wrap."""
+
 
 def isa_page(config: Config) -> str:
     """isa.md"""
@@ -56,6 +62,8 @@ def isa_page(config: Config) -> str:
     if moduli := sorted({each.q for each in records if isinstance(each, ModularInstruction)}):
         widths = _table(["q", "w"], ([q, q.bit_length()] for q in moduli))
         blocks += ["## Inputs outside [0, q)", _MODULAR, widths]
+    for q in sorted({each.q for each in records if isinstance(each, MontgomeryInstruction)}):
+        blocks += ["## Montgomery reduction", _MONTGOMERY.format(q=q)]
     return "\n\n".join([*blocks, *_base(config)]) + "\n"
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from pqcore.extensions.btf import btf
 from pqcore.extensions.modular import pqvalue
 from pqcore.isa.extension import Extension
 
@@ -20,4 +21,5 @@ BUILT_IN = {
         0b01, lambda latency: pqvalue("pqvalue1", butterflies=False, latency=latency)
     ),
     "pqvalue": BuiltIn(0b11, lambda latency: pqvalue("pqvalue", butterflies=True, latency=latency)),
+    "btf": BuiltIn(0b100, btf),
 }

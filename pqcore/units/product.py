@@ -1,4 +1,4 @@
-"""An unsigned product, split to suit the DSP blocks of both FPGA families."""
+"""A product, split to suit the DSP blocks of both FPGA families."""
 
 from amaranth.hdl import Cat, Module, Signal, Value
 
@@ -10,12 +10,13 @@ DSP_WIDTH = 16  # iCE40 has 16 x 16 multipliers, ECP5 18 x 18
 def partial_products(m: Module, x: Value, y: Value, *, registered: bool) -> list[Signal]:
     """Low x low, low x high, high x low and high x high, for factors of up to 32 bits.
 
-    Registering each one on its own lets it stay inside its DSP block.
+    A signed factor has a signed high half. Registering each product on its own lets it stay inside
+    its DSP block.
     """
     return [
         named(m, f"partial_{x_name}_{y_name}", x_half * y_half, registered=registered)
-        for x_name, x_half in (("low", x[:DSP_WIDTH]), ("high", x[DSP_WIDTH:]))
-        for y_name, y_half in (("low", y[:DSP_WIDTH]), ("high", y[DSP_WIDTH:]))
+        for x_name, x_half in (("low", x[:DSP_WIDTH]), ("high", x.shift_right(DSP_WIDTH)))
+        for y_name, y_half in (("low", y[:DSP_WIDTH]), ("high", y.shift_right(DSP_WIDTH)))
     ]
 
 
