@@ -3,7 +3,7 @@
 import json
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from itertools import combinations
@@ -11,7 +11,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-from pqcore import timing
 from pqcore.errors import PqcoreError, unknown
 from pqcore.extensions import BUILT_IN
 from pqcore.extensions.listing import as_list, fingerprint, without_repeats
@@ -21,7 +20,9 @@ from pqcore.extensions.rv32m import RV32M
 from pqcore.isa.extension import MAX_PIPELINED_LATENCY, Extension
 from pqcore.isa.instruction import READ_PORT, Instruction
 from pqcore.isa.rv32i import RV32I
+from pqcore.knobs import Knobs, as_knobs, with_knobs
 from pqcore.memory_map import BANK_SIZE, KIB, MIB, RAM_BASE, SIMULATED_RAM_SIZE, Region, format_size
+from pqcore.timing import PAIRINGS, Timing, timing_of
 from pqcore.units.butterfly import DEFAULT_LATENCY
 from pqcore.units.check import check_unit
 
@@ -31,6 +32,8 @@ PRESETS: dict[str, dict[str, Any]] = {
     "rv32im": {},
     "pqvalue1": {"extensions": ("pqvalue1",)},
     "pqvalue": {"extensions": ("pqvalue",)},
+    "btf": {"extensions": ("btf",), "pairing": "loads+stores"},
+    "max": {"extensions": ("pqvalue",), "pairing": "loads+stores"},
 }
 TRIMS = {
     "counters": "the counters cannot be written, and their upper halves read zero",
@@ -50,6 +53,8 @@ class Config:
     ram_size: int | None = None  # None: 4 MiB in simulation, and a board's own size on a board
     single_port_ram: bool = False  # the UP5K's: a bank for code and a bank for data
     trim: Sequence[str] = ()  # what is left out to save area: keys of TRIMS
+    pairing: str = "none"  # what issues beside a compute instruction: a key of PAIRINGS
+    model: Mapping[str, Any] | Knobs = ()  # timing rules that only the model engine has
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not self.name.strip() or not self.name.isprintable():
@@ -76,6 +81,14 @@ class Config:
             if str(name).lower() not in TRIMS:
                 raise unknown("trim", name, TRIMS)
         object.__setattr__(self, "trim", tuple(sorted({str(name).lower() for name in trims})))
+        if (pairing := str(self.pairing).lower().replace(" ", "")) not in PAIRINGS:
+            raise unknown("pairing", self.pairing, PAIRINGS)
+        object.__setattr__(self, "pairing", pairing)
+        if self.paired and self.single_port_ram:
+            raise PqcoreError(
+                f"{self.name} does not fit a UP5K: paired issue fetches 64 bits a cycle, and its "
+                "single-port RAM gives 32. The preset pqvalue would fit: use --config pqvalue."
+            )
         for first, second in combinations(self.instructions, 2):
             if first.overlaps(second) or first.c_name == second.c_name:
                 shared = "encoding" if first.overlaps(second) else "mnemonic"
@@ -86,6 +99,8 @@ class Config:
         for extension in self.outside:
             check_names(extension)
             check_unit(extension)
+        object.__setattr__(self, "model", as_knobs(self.model))
+        _ = self.timing  # checks the knobs
 
     @classmethod
     def preset(cls, name: str, /, **settings: Any) -> Self:
@@ -107,13 +122,21 @@ class Config:
             raise PqcoreError(f"{path}: {error}") from None
 
     def with_settings(self, /, **settings: Any) -> Self:
-        """A copy with these keys changed. `extensions` adds to those already present."""
+        """A copy with these keys changed. `extensions` and `model` add to what is there."""
         keys = [field.name for field in fields(self)]
         for key in settings:
             if key not in keys:
                 raise unknown("config key", key, keys)
         settings["extensions"] = (*self.extensions, *as_list(settings.get("extensions", ())))
+        settings["model"] = dict(as_knobs(self.model) + as_knobs(settings.get("model", ())))
         return replace(self, **settings)
+
+    def require_rtl(self) -> None:
+        if knobs := [f"model.{name}" for name, _ in as_knobs(self.model)]:
+            raise PqcoreError(
+                f"{self.name} sets {' and '.join(knobs)}, which only the timing model has, so "
+                "there is no RTL for it. Leave that out, or simulate with --engine model."
+            )
 
     def __getstate__(self) -> dict[str, Any]:
         # The derived records hold functions, which cannot be sent to another process.
@@ -143,17 +166,32 @@ class Config:
         return (*RV32I.values(), *(i for each in self.all_extensions for i in each.instructions))
 
     @cached_property
+    def timing(self) -> Timing:
+        ports = {"read_ports": self.read_ports, "write_ports": self.write_ports}
+        return with_knobs(
+            timing_of(self.all_extensions, self.pairing, **ports), as_knobs(self.model)
+        )
+
+    @property
     def latencies(self) -> dict[str, int]:
-        return timing.latencies(self.all_extensions)
+        return self.timing.latencies
+
+    @property
+    def paired(self) -> bool:
+        return self.pairing != "none"
 
     @property
     def read_ports(self) -> int:
-        """One each for rs1 and rs2, and a third if any instruction reads rd or rs3."""
-        return 1 + max(READ_PORT[field] for each in self.instructions for field in each.reads)
+        """One each for rs1 and rs2, and a third if any instruction reads rd or rs3.
+
+        With paired issue, loads and stores have two more, and a write port of their own.
+        """
+        last = max(READ_PORT[field] for each in self.instructions for field in each.reads)
+        return last + 1 + 2 * self.paired
 
     @property
     def write_ports(self) -> int:
-        return max(len(instruction.writes) for instruction in self.instructions)
+        return max(len(instruction.writes) for instruction in self.instructions) + self.paired
 
     @property
     def ram(self) -> Region:
@@ -189,11 +227,15 @@ class Config:
             **({"ram_size": format_size(self.ram_size)} if self.ram_size else {}),
             **({"single_port_ram": True} if self.single_port_ram else {}),
             **({"trim": list(self.trim)} if self.trim else {}),
+            **({"pairing": self.pairing} if self.paired else {}),
+            **({"model": dict(as_knobs(self.model))} if self.model else {}),
         }
 
     def to_toml(self) -> str:
         # JSON's numbers, strings and lists are TOML's too.
-        pairs = self.settings().items()
+        settings = self.settings()
+        knobs = {f'model."{name}"': value for name, value in settings.pop("model", {}).items()}
+        pairs = (settings | knobs).items()
         return "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in pairs)
 
     def _describe(self, instruction: Instruction) -> str:

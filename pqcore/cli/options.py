@@ -81,12 +81,19 @@ def _resolve(base: str, settings: Sequence[str], extensions: Sequence[Path]) -> 
         base.lower().endswith(".toml") or Path(base).is_file()
     )
     resolved = Config.load(base) if is_file else Config.preset(base)
+    knobs = {}
     for setting in settings:
         key, equals, text = (part.strip() for part in setting.partition("="))
         if not equals:
             raise PqcoreError(f"--set takes KEY=VALUE, as in butterfly_latency=3, not {setting!r}.")
-        resolved = resolved.with_settings(**{key.lower(): _value(text)})
-    return resolved.with_settings(extensions=extensions)
+        table, _, knob = key.lower().partition(".")
+        if table == "model" and knob:
+            knobs[knob] = _value(text)
+        else:
+            resolved = resolved.with_settings(**{key.lower(): _value(text)})
+    return resolved.with_settings(
+        extensions=extensions, model=knobs
+    )  # a knob may name an extension
 
 
 def _value(text: str) -> object:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from pqcore import timing
 from pqcore.codegen.intrinsics import c_prototype
 from pqcore.config import Config
 from pqcore.extensions.rv32m import RV32M
@@ -130,8 +129,8 @@ def _base(config: Config) -> list[str]:
     rows = ([_names(names), latency] for latency, names in sorted(by_latency.items()))
     penalties = [
         ["A branch that is not taken", 0],
-        ["`jal`, or a branch that is taken", timing.JUMP_PENALTY],
-        ["`jalr`, `mret`, `fence.i`, a CSR write, a trap", timing.REDIRECT_PENALTY],
+        ["`jal`, or a branch that is taken", config.timing.jump_penalty],
+        ["`jalr`, `mret`, `fence.i`, a CSR write, a trap", config.timing.redirect_penalty],
     ]
     return [
         "## RV32IM",

@@ -142,3 +142,8 @@ def load_constant(rd: int, value: int) -> list[int]:
     """The two instruction words that put `value` in register `rd`."""
     low = signed(value, 12)
     return [RV32I["lui"].encode(value - low, rd=rd), RV32I["addi"].encode(low, rd=rd, rs1=rd)]
+
+
+def writes_csr(record: BaseInstruction, word: int) -> bool:
+    """Setting or clearing with x0, or with an immediate of 0, only reads."""
+    return record.mnemonic.startswith("csrrw") or fields.CSR_IMMEDIATE.extract(word) != 0

@@ -122,8 +122,8 @@ def _library(config: Config, compiler: Compiler) -> Path:
         for path in objects:
             weaken(path)
 
-    # The kernels follow from our own code, the instructions and their latencies.
-    key = [*_own_sources(), *headers.values(), str(config.latencies), repr(compiler)]
+    # The kernels follow from our own code, the instructions and their timing.
+    key = [*_own_sources(), *headers.values(), repr(config.timing), repr(compiler)]
     key += [str(extension_sources(config)), str([list(each.replaces) for each in config.added])]
     return cached("library", key, build)
 

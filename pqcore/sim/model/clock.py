@@ -1,58 +1,195 @@
-"""When each instruction passes the commit point, by the rules of `pqcore.timing`."""
+"""The timing model: when each instruction passes the commit point, and why no sooner.
 
-from collections.abc import Sequence
+It keeps the rules of `pqcore.timing`, and sees only the stream of instructions. So the same clock
+times the model's own run, and follows that of the RTL.
+"""
 
-from pqcore import timing
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
 
-_FIRST_ISSUE = 2  # after one cycle of fetch and one of decode
+from pqcore.config import Config
+from pqcore.isa.disassemble import identify
+from pqcore.isa.fields import REGISTER_FIELDS
+from pqcore.isa.instruction import Instruction
+from pqcore.isa.rv32i import BaseInstruction, Kind, writes_csr
+from pqcore.memory_map import BANK_BIT
+from pqcore.sim.record import Retired
+from pqcore.timing import COMMIT_LATENCY
+
+NO_WORD = 0  # stands for an instruction that was not fetched; it is not a legal one
+
+_REDIRECTING = (Kind.JALR, Kind.MRET, Kind.FENCE_I)
+
+
+@dataclass(slots=True)
+class _Shape:
+    """All that timing needs to know of one instruction word."""
+
+    record: Instruction | None = None
+    sources: tuple[int, ...] = ()
+    destinations: tuple[int, ...] = ()
+    latency: int = 0
+    reason: str = ""  # why an instruction that reads its result waits
+    port_cycles: int = 0  # beyond the first, where the register file has too few ports
+    predicted: bool = False
+    effect: "Callable[[_Shape, Retired], None] | None" = None
 
 
 class Clock:
-    """Times here leave out the cycles in which the whole pipeline stands still."""
+    """Call `issue` and then `retire` for each instruction.
 
-    def __init__(self) -> None:
-        self._frozen = 0
-        self._arrival = _FIRST_ISSUE  # when the next instruction reaches execute
-        self._issue = 0
-        self._ready = [0] * 32
+    Times here leave out the cycles in which the whole pipeline stands still.
+    """
+
+    def __init__(self, config: Config) -> None:
+        self._config, self._timing = config, config.timing
+        self._owners = {i.mnemonic: e for e in config.all_extensions for i in e.instructions}
+        self._shapes: dict[int, _Shape] = {}
+        self._partners: dict[tuple[int, int], _Shape | None] = {}
+        self._shape = _Shape()
+        self._frozen = self._issue = 0
+        self._fetch_depth = 2 + config.paired  # from an address to execute
+        self._arrival = self._fetch_depth  # when the next instruction reaches execute
+        self._ready, self._reasons = [0] * 32, [""] * 32
         self._unfetched: tuple[int, ...] = ()  # times at which no instruction can arrive
+
+        self.in_pair = False  # the next instruction has issued beside the last
+        self.pairs = 0
+        self.stalls: Counter[str] = Counter({"reset": self._arrival + 1})
+        self.on_stall: Callable[[str, int], None] | None = None
 
     @property
     def decode_cycle(self) -> int:
         """When the next instruction leaves decode, which is where interrupts are taken."""
         return self._arrival + self._frozen - 1
 
-    def issue(self, sources: Sequence[int]) -> int:
-        """The cycle in which an instruction that reads these registers reaches commit."""
+    def issue(self, word: int, following: int = NO_WORD) -> int:
+        """The cycle in which `word` reaches commit. `following` is its neighbour in memory."""
+        shape = self._shape = self._shapes.get(word) or self._learn(word)
+        if self.in_pair:
+            self.in_pair = False
+            self.pairs += 1
+            return self._issue + self._frozen + 1
+
+        sources = shape.sources
+        if following and (partner := self._partner(word, following)):
+            sources, self.in_pair = sources + partner.sources, True
         while self._arrival in self._unfetched:
-            self._arrival += 1
-        time, ready = self._arrival, self._ready
+            self._delay("fetch port", 1)
+        time, ready, latest = self._arrival, self._ready, 0
         for register in sources:
             if ready[register] > time:
-                time = ready[register]
-        self._issue = time
-        return time + self._frozen + 1
+                time, latest = ready[register], register
+        if latest:
+            self._stall(self._reasons[latest], time - self._arrival)
+        self._issue, self._arrival = time, time + 1
+        if shape.port_cycles:
+            self.wait("register ports", shape.port_cycles)
+        return self._issue + self._frozen + 1
 
-    def sleep(self, cycles: int) -> None:
-        """It stays in execute for that much longer."""
+    def wait(self, reason: str, cycles: int) -> None:
+        """The instruction stays in execute for that much longer."""
         self._issue += cycles
+        self._delay(reason, cycles)
 
-    def freeze(self, cycles: int) -> None:
-        """It stays in commit for that much longer."""
+    def retire(self, record: Retired) -> int:
+        """Returns the cycles for which it stayed in commit beyond the first."""
+        if record.trap:
+            self.in_pair = False
+            self._delay("trap", self._timing.redirect_penalty)
+            return 0
+        shape = self._shape
+        for register in shape.destinations:
+            self._ready[register] = self._issue + shape.latency
+            self._reasons[register] = shape.reason
+        if shape.effect is None:
+            return 0
+        before = self._frozen
+        shape.effect(shape, record)
+        return self._frozen - before
+
+    def _stall(self, reason: str, cycles: int) -> None:
+        if cycles:
+            self.stalls[reason] += cycles
+            if self.on_stall:
+                self.on_stall(reason, cycles)
+
+    def _delay(self, reason: str, cycles: int) -> None:
+        """The next instruction arrives that much later."""
+        self._arrival += cycles
+        self._stall(reason, cycles)
+
+    def _freeze(self, reason: str, cycles: int) -> None:
         self._frozen += cycles
+        self._stall(reason, cycles)
 
-    def take_fetch_port(self) -> None:
-        """It accesses the RAM bank that fetch uses, so this cycle's fetch is lost."""
-        self._unfetched = (*self._unfetched[-1:], self._issue + _FIRST_ISSUE)
+    # The effects.
 
-    def produces(self, register: int, latency: int) -> None:
-        self._ready[register] = self._issue + latency
+    def _access(self, _: _Shape, record: Retired) -> None:
+        if self._config.single_port_ram and not record.address >> BANK_BIT & 1:
+            # That is the bank that fetch uses, so this cycle's fetch is lost.
+            self._unfetched = (*self._unfetched[-1:], self._issue + self._fetch_depth)
+        if self._timing.wait_states and record.address in self._config.ram:
+            self._freeze("wait states", self._timing.wait_states)
 
-    def proceed(self) -> None:
-        self._arrival = self._issue + 1
+    def _jump(self, shape: _Shape, _: Retired) -> None:
+        self._delay("jump", max(self._timing.jump_penalty - shape.predicted, 0))
 
-    def jump(self) -> None:
-        self._arrival = self._issue + 1 + timing.JUMP_PENALTY
+    def _branch(self, shape: _Shape, record: Retired) -> None:
+        assert shape.record
+        if shape.record.reference(record.operand0, record.operand1):
+            self._delay("taken branch", max(self._timing.jump_penalty - shape.predicted, 0))
+        elif shape.predicted:
+            self._delay("loop exit", self._timing.jump_penalty)
 
-    def redirect(self) -> None:
-        self._arrival = self._issue + 1 + timing.REDIRECT_PENALTY
+    def _redirect(self, shape: _Shape, _: Retired) -> None:
+        assert shape.record
+        self._delay(shape.record.mnemonic, self._timing.redirect_penalty)
+
+    def _await_unit(self, shape: _Shape, _: Retired) -> None:
+        assert shape.record
+        mnemonic = shape.record.mnemonic
+        self._freeze(self._owners[mnemonic].name, self._timing.latencies[mnemonic] - shape.latency)
+
+    def _learn(self, word: int) -> _Shape:
+        shape = self._shapes[word] = _Shape(record := identify(word, self._config.instructions))
+        if record is None:
+            return shape
+        timing, mnemonic = self._timing, record.mnemonic
+        shape.sources, shape.destinations = (
+            tuple(filter(None, (REGISTER_FIELDS[name].extract(word) for name in names)))
+            for names in (record.reads, record.writes)
+        )
+        shape.latency = timing.latencies[mnemonic]
+        shape.reason = f"{(*timing.groups[mnemonic], mnemonic)[0]} result"
+        reads, writes = timing.registers[mnemonic]
+        shape.port_cycles = max(
+            (reads - 1) // timing.read_ports, (writes - 1) // timing.write_ports, 0
+        )
+
+        if not isinstance(record, BaseInstruction):
+            if not self._owners[mnemonic].pipelined:
+                shape.latency, shape.effect = min(shape.latency, COMMIT_LATENCY), self._await_unit
+        elif record.kind in (Kind.LOAD, Kind.STORE):
+            shape.effect = self._access
+        elif record.kind in (Kind.JAL, Kind.BRANCH):
+            assert record.immediate
+            offset, is_jal = record.immediate.extract(word), record.kind is Kind.JAL
+            shape.predicted = timing.predicts and (is_jal or offset < 0) and offset % 4 == 0
+            shape.effect = self._jump if is_jal else self._branch
+        elif record.kind in _REDIRECTING or (record.kind is Kind.CSR and writes_csr(record, word)):
+            shape.effect = self._redirect
+        return shape
+
+    def _partner(self, word: int, following: int) -> _Shape | None:
+        if (word, following) not in self._partners:
+            first, second = self._shape, self._shapes.get(following) or self._learn(following)
+            pairs = (
+                first.record
+                and second.record
+                and self._timing.may_pair(first.record.mnemonic, second.record.mnemonic)
+                and not {*first.destinations} & {*second.sources, *second.destinations}
+            )
+            self._partners[word, following] = second if pairs else None
+        return self._partners[word, following]

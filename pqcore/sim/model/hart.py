@@ -4,14 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from pqcore import timing
 from pqcore.isa.disassemble import identify
 from pqcore.isa.fields import CSR_IMMEDIATE, REGISTER_FIELDS, WORD_MASK
 from pqcore.isa.instruction import MAX_RESULTS, MAX_SOURCES, READ_PORT
 from pqcore.isa.privileged import CSR_NAMES, READ_ONLY_CSRS, Cause, Interrupt
-from pqcore.isa.rv32i import BaseInstruction, Kind
-from pqcore.memory_map import BANK_BIT
-from pqcore.sim.model.clock import Clock
+from pqcore.isa.rv32i import BaseInstruction, Kind, writes_csr
+from pqcore.sim.model.clock import NO_WORD, Clock
 from pqcore.sim.model.csrs import Csrs
 from pqcore.sim.model.devices import Devices
 from pqcore.sim.record import INTERRUPT_BIT, Retired
@@ -33,7 +31,6 @@ class _Decoded:
     sources: tuple[int, ...] = (0,) * MAX_SOURCES  # by read port; x0 for a port that is not read
     destinations: tuple[int, ...] = (0,) * MAX_RESULTS
     immediate: int = 0
-    latency: int = 0
 
 
 class Hart:
@@ -43,35 +40,38 @@ class Hart:
         self.registers = [0] * 32
         self._memory, self._ram_base, self._ram_size = run.memory, config.ram.base, config.ram.size
         self._code_size = config.code.size
+        self._pairs_below = self._code_size - 4 if config.timing.pairs else 0
         self._words = memoryview(run.memory).cast("I")
         self.devices = Devices(run)
         self.csrs = Csrs(self.devices, config)
-        self._clock = Clock()
+        self.clock = Clock(config)
         self._decoded: dict[int, _Decoded] = {}
         self._owners = {i.mnemonic: e for e in config.all_extensions for i in e.instructions}
         self._states = {e.name: [e.state()] for e in config.all_extensions if e.state}
         # What an instruction may set, beside returning its first result.
         self._cycle = self._next_pc = self._address = self._second_result = 0
-        self._flow = self._clock.proceed
 
     def step(self) -> Retired:
         """Runs the next instruction, or takes an interrupt in its place."""
-        if self.csrs.armed and (line := self.csrs.most_urgent(self._clock.decode_cycle)):
-            return self.interrupt(line)
+        clock = self.clock
+        if self.csrs.armed and not clock.in_pair:
+            if line := self.csrs.most_urgent(clock.decode_cycle):
+                return self.interrupt(line)
         return self.execute()
 
     def execute(self, cycle: int | None = None) -> Retired:
         """Runs the next instruction. Counters and timers see `cycle`, or else the model's own."""
-        pc, clock, registers = self.pc, self._clock, self.registers
+        pc, clock, registers = self.pc, self.clock, self.registers
         offset = pc - self._ram_base
         if not 0 <= offset < self._code_size:
-            return self._trap(clock.issue(()), 0, Cause.FETCH_FAULT, pc)
+            return self._trap(clock.issue(NO_WORD), 0, Cause.FETCH_FAULT, pc)
         word = self._words[offset >> 2]
         decoded = self._decoded.get(word) or self._decode(word)
 
-        predicted = clock.issue(decoded.sources)
+        following = self._words[(offset >> 2) + 1] if offset < self._pairs_below else NO_WORD
+        predicted = clock.issue(word, following)
         self._cycle = predicted if cycle is None else cycle
-        self._next_pc, self._flow = pc + 4, clock.proceed
+        self._next_pc = pc + 4
         self._address = self._second_result = 0
         x, y, z = decoded.sources
         a, b, c = registers[x], registers[y], registers[z]
@@ -83,25 +83,26 @@ class Hart:
         first, second = decoded.destinations
         if first:
             registers[first] = result
-            clock.produces(first, decoded.latency)
         if second:
             registers[second] = self._second_result
-            clock.produces(second, decoded.latency)
-        self._flow()
         self.csrs.retired += 1
         self.pc = self._next_pc
         # fmt: off
-        return Retired(self._cycle, pc, word, a, b, c, first and result,
-                       second and self._second_result, self._address, self.pc, first, second, 0, 0)
+        record = Retired(self._cycle, pc, word, a, b, c, first and result,
+                         second and self._second_result, self._address, self.pc, first, second,
+                         0, 0)
         # fmt: on
+        held = clock.retire(record)
+        return record._replace(cycle=record.cycle + held) if held else record
 
     def interrupt(self, line: int) -> Retired:
-        return self._trap(self._clock.issue(()), 0, INTERRUPT_BIT | line, 0)
+        return self._trap(self.clock.issue(NO_WORD), 0, INTERRUPT_BIT | line, 0)
 
     def _trap(self, cycle: int, word: int, cause: int, value: int) -> Retired:
         pc, self.pc = self.pc, self.csrs.enter_trap(cause, self.pc, value)
-        self._clock.redirect()
-        return Retired(cycle, pc, word, 0, 0, 0, 0, 0, value, self.pc, 0, 0, int(cause), 1)
+        record = Retired(cycle, pc, word, 0, 0, 0, 0, 0, value, self.pc, 0, 0, int(cause), 1)
+        self.clock.retire(record)
+        return record
 
     def _decode(self, word: int) -> _Decoded:
         record = identify(word, self._config.instructions)
@@ -112,7 +113,6 @@ class Hart:
         ports = {READ_PORT[name]: numbers[name] for name in record.reads}
         decoded.sources = tuple(ports.get(port, 0) for port in range(MAX_SOURCES))
         decoded.destinations = (*(numbers[name] for name in record.writes), 0, 0)[:MAX_RESULTS]
-        decoded.latency = self._config.latencies[record.mnemonic]
         if isinstance(record, BaseInstruction):
             decoded.perform = getattr(self, f"_{record.kind.name.lower()}")
             if record.immediate:
@@ -124,8 +124,6 @@ class Hart:
                 )
         else:
             decoded.perform = self._extension
-            if not self._owners[record.mnemonic].pipelined:
-                decoded.latency = timing.COMMIT_LATENCY
         return decoded
 
     # One method for each Kind, and these two.
@@ -141,9 +139,6 @@ class Hart:
         if not record.accepts(*arguments):
             raise _TrapError(Cause.ILLEGAL_INSTRUCTION)
         results = record.evaluate(*arguments)
-        if wait := extension.latency - decoded.latency:
-            self._clock.freeze(wait)
-            self._cycle += wait
         first, self._second_result = (*results, 0, 0)[:MAX_RESULTS]
         return first
 
@@ -159,22 +154,21 @@ class Hart:
     def _auipc(self, decoded: _Decoded, *_: int) -> int:
         return self.pc + decoded.immediate
 
-    def _jump(self, target: int, flow: Callable[[], None]) -> int:
+    def _jump(self, target: int) -> int:
         if target & 3:
             raise _TrapError(Cause.MISALIGNED_FETCH, target & WORD_MASK)
         self._next_pc = target & WORD_MASK
-        self._flow = flow
         return self.pc + 4
 
     def _jal(self, decoded: _Decoded, *_: int) -> int:
-        return self._jump(self.pc + decoded.immediate, self._clock.jump)
+        return self._jump(self.pc + decoded.immediate)
 
     def _jalr(self, decoded: _Decoded, a: int, *_: int) -> int:
-        return self._jump(a + decoded.immediate & ~1, self._clock.redirect)
+        return self._jump(a + decoded.immediate & ~1)
 
     def _branch(self, decoded: _Decoded, a: int, b: int, _: int) -> int:
         if decoded.record.reference(a, b):
-            self._jump(self.pc + decoded.immediate, self._clock.jump)
+            self._jump(self.pc + decoded.immediate)
         return 0
 
     def _locate(self, decoded: _Decoded, base: int, misaligned: Cause, fault: Cause) -> int | None:
@@ -183,8 +177,6 @@ class Hart:
         size = decoded.record.access_size
         if address % size:
             raise _TrapError(misaligned, address)
-        if self._config.single_port_ram and not address >> BANK_BIT & 1:
-            self._clock.take_fetch_port()
         if 0 <= address - self._ram_base < self._ram_size:
             return address - self._ram_base
         if not self.devices.answer(address, size):
@@ -213,7 +205,7 @@ class Hart:
             decoded.immediate,
             CSR_IMMEDIATE.extract(decoded.word),
         )
-        writes = record.mnemonic.startswith("csrrw") or field != 0
+        writes = writes_csr(record, decoded.word)
         if number not in CSR_NAMES or (writes and number & READ_ONLY_CSRS == READ_ONLY_CSRS):
             raise _TrapError(Cause.ILLEGAL_INSTRUCTION)
         old = self.csrs.read(number, self._cycle)
@@ -221,15 +213,12 @@ class Hart:
             self.csrs.write(
                 number, record.reference(old, a if record.reads else field), self._cycle
             )
-            self._flow = self._clock.redirect
         return old
 
     def _fence(self, *_: object) -> int:
         return 0
 
-    def _fence_i(self, *_: object) -> int:
-        self._flow = self._clock.redirect
-        return 0
+    _fence_i = _fence
 
     def _ecall(self, *_: object) -> int:
         raise _TrapError(Cause.ECALL)
@@ -238,7 +227,7 @@ class Hart:
         raise _TrapError(Cause.BREAKPOINT)
 
     def _mret(self, *_: object) -> int:
-        return self._jump(self.csrs.leave_trap(), self._clock.redirect)
+        return self._jump(self.csrs.leave_trap())
 
     def _wfi(self, *_: object) -> int:
         now = self._cycle - 1  # it waits in execute
@@ -248,6 +237,6 @@ class Hart:
             else:
                 timed = self.csrs.enables(Interrupt.TIMER)
                 cycles = self.devices.cycles_to_timer(now) if timed else _FOREVER
-            self._clock.sleep(cycles)
+            self.clock.wait("wfi", cycles)
             self._cycle += cycles
         return 0
