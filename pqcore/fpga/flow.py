@@ -49,7 +49,8 @@ class Design:
     def __init__(
         self, config: Config, board: Board, *, mhz: float | None = None, baud: int | None = None
     ) -> None:
-        self._given = config, board
+        config.require_rtl()
+        self._given, self._banks = (config, board), 1 + config.paired
         self.board, self.config = board.tuned_for(config), board.fit(config)
         self.family = board.chip.family
         capacity.check_ram(self.config, board)
@@ -66,7 +67,7 @@ class Design:
         ram = (
             SinglePortRam()
             if self.config.single_port_ram
-            else BlockRam(size=size, words=ram_contents.placeholder(size))
+            else BlockRam(size=size, words=ram_contents.placeholder(size), banks=self._banks)
         )
         system = System(self.config, ram, clock_hz=self.clock_mhz * 1e6, baud=self.baud)
         top = Top(self.board, system, self.clock.drive)
@@ -121,7 +122,7 @@ class Design:
             shutil.copy(routed.folder / "routed.txt", folder)
             if not self.config.single_port_ram:
                 ram_contents.swap(
-                    folder / "routed.txt", firmware.load(self.config.ram), self.family
+                    folder / "routed.txt", firmware.load(self.config.ram), self.family, self._banks
                 )
             tool, *options = self.family.pack
             yowasp.run(tool, [*options, "routed.txt", "bitstream"], folder)

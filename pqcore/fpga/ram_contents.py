@@ -15,10 +15,16 @@ def placeholder(size: int) -> list[int]:
     return _words(random.Random(0).randbytes(size))
 
 
-def swap(routed: Path, content: bytes | bytearray, family: Family) -> None:
+def swap(routed: Path, content: bytes | bytearray, family: Family, banks: int = 1) -> None:
     """Puts `content` where the placeholder is, in nextpnr's output."""
+    old, new = placeholder(len(content)), _words(content)
+    for bank in range(banks):
+        _swap_bank(routed, old[bank::banks], new[bank::banks], family)
+
+
+def _swap_bank(routed: Path, old: list[int], new: list[int], family: Family) -> None:
     folder, before = routed.parent, routed.read_text(encoding="utf-8")
-    for name, words in (("old.hex", placeholder(len(content))), ("new.hex", _words(content))):
+    for name, words in (("old.hex", old), ("new.hex", new)):
         (folder / name).write_text("".join(f"{word:08x}\n" for word in words), encoding="utf-8")
     if family is ECP5:
         options = ["-i", routed.name, "-o", routed.name, "-f", "old.hex", "-t", "new.hex"]

@@ -14,6 +14,8 @@ FETCH_BUS = wiring.Signature(
         "valid": In(1),
         "word": In(32),
         "error": In(1),
+        "next_word": In(32),
+        "has_next": In(1),
     }
 )
 
@@ -39,6 +41,8 @@ class FetchBus(wiring.PureInterface):
 
     `address` is the jump's target if it is taken, and else `unless_jump`. A memory with an address
     multiplexer of its own can use those, to keep the late `taken` for its last level of logic.
+
+    For paired issue, a memory that can also give the word after `word` raises `has_next`.
     """
 
     address: Signal
@@ -47,6 +51,8 @@ class FetchBus(wiring.PureInterface):
     valid: Signal
     word: Signal
     error: Signal
+    next_word: Signal
+    has_next: Signal
 
 
 class DataBus(wiring.PureInterface):

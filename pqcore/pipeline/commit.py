@@ -35,6 +35,9 @@ EXECUTED = data.StructLayout(
     }
 )
 
+# What commit knows of a pair. The fields above are then those of its load or store.
+PARTNER = data.StructLayout({"valid": 1, "older": 1})
+
 ADDRESS_CAUSES = (
     Cause.MISALIGNED_FETCH,
     Cause.MISALIGNED_LOAD,
@@ -46,6 +49,7 @@ ADDRESS_CAUSES = (
 
 class Commit(wiring.Component):
     executed: data.View
+    executed_partner: data.View
     alu_result: Signal  # of the instruction that is here: a CSR instruction's operand
     bus_done: Signal
     bus_error: Signal
@@ -54,11 +58,13 @@ class Commit(wiring.Component):
     interrupt_lines: data.View
 
     instruction: data.View
+    partner: data.View
     advance: Signal
     trapping: Signal
     trap_value: Signal
     redirect: data.View  # also cancels everything younger
     result: Signal
+    loaded: Signal  # with paired issue; otherwise it is in `result`
     wake: Signal
     interrupt: data.View  # to be taken in place of the next instruction
 
@@ -67,12 +73,14 @@ class Commit(wiring.Component):
         super().__init__(
             {
                 "executed": In(EXECUTED),
+                "executed_partner": In(PARTNER),
                 **dict.fromkeys(("alu_result", "bus_data"), In(32)),
                 **dict.fromkeys(("bus_done", "bus_error", "unit_done"), In(1)),
                 "interrupt_lines": In(INTERRUPT_LINES),
                 "instruction": Out(EXECUTED),
+                "partner": Out(PARTNER),
                 **dict.fromkeys(("advance", "trapping", "wake"), Out(1)),
-                **dict.fromkeys(("trap_value", "result"), Out(32)),
+                **dict.fromkeys(("trap_value", "result", "loaded"), Out(32)),
                 "redirect": Out(JUMP),
                 "interrupt": Out(TRAP_CAUSE),
             }
@@ -95,6 +103,13 @@ class Commit(wiring.Component):
         target = Mux(self.trapping, csr.vector, Mux(here.is_mret, csr.return_address, here.address))
         is_exception, code = ~here.cause.interrupt, here.cause.code
         loaded = loaded_value(here.funct3, here.address, self.bus_data)
+        result = Mux(here.is_csr, csr.value, loaded)
+        if self._config.paired:
+            with m.If(self.advance):
+                m.d.sync += self.partner.eq(self.executed_partner)
+            partner_retires = self.partner.valid & self.advance & (self.partner.older | ~trapping)
+            result, retires = csr.value, retires + partner_retires
+            m.d.comb += self.loaded.eq(loaded)
 
         m.d.comb += [
             self.instruction.eq(here),
@@ -102,7 +117,7 @@ class Commit(wiring.Component):
             self.trapping.eq(trapping),
             self.redirect.taken.eq(self.trapping | here.redirects & self.advance),
             self.redirect.target.eq(target),
-            self.result.eq(Mux(here.is_csr, csr.value, loaded)),
+            self.result.eq(result),
             self.wake.eq(csr.wake),
             self.interrupt.eq(csr.interrupt),
             self.trap_value.eq(

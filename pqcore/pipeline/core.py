@@ -5,6 +5,8 @@
 
 Two signals hold things up. `stalled` keeps one instruction in execute while older ones move on.
 `advance` is low while commit waits, and then nothing moves.
+
+With paired issue, the same stages carry a load or store beside the other instruction.
 """
 
 from amaranth.hdl import EnableInserter, Module, Value
@@ -21,6 +23,7 @@ from pqcore.pipeline.decode import Decoder
 from pqcore.pipeline.execute import Execute
 from pqcore.pipeline.fetch import Fetch
 from pqcore.pipeline.issue import Issue
+from pqcore.pipeline.pairing import PairedFetch
 from pqcore.pipeline.retire import RETIRED, retired
 from pqcore.pipeline.units import Units
 from pqcore.pipeline.writeback import Writeback
@@ -30,11 +33,12 @@ class Core(wiring.Component):
     fetch: FetchBus
     data: DataBus
     interrupts: View
-    retired: View  # only with `retire_port`
+    retired: list[View]  # only with `retire_port`
 
     def __init__(
         self, config: Config, *, reset_address: int | Value = RAM_BASE, retire_port: bool = False
     ) -> None:
+        config.require_rtl()
         self._config = config
         self._reset_address = reset_address
         self._retire_port = retire_port
@@ -43,14 +47,19 @@ class Core(wiring.Component):
                 "fetch": Out(FETCH_BUS),
                 "data": Out(DATA_BUS),
                 "interrupts": In(INTERRUPT_LINES),
-                **({"retired": Out(RETIRED)} if retire_port else {}),
+                **({"retired": Out(RETIRED).array(1 + config.paired)} if retire_port else {}),
             }
         )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
         config = self._config
-        m.submodules.fetch = fetch = Fetch(reset_address=self._reset_address)
+        start = self._reset_address
+        m.submodules.fetch = fetch = (
+            PairedFetch(config, reset_address=start)
+            if config.paired
+            else Fetch(reset_address=start)
+        )
         m.submodules.decoder = decoder = Decoder(config)
         m.submodules.execute = execute = Execute(config)
         m.submodules.units = units = Units(config)
@@ -65,7 +74,7 @@ class Core(wiring.Component):
             fetch.jump.eq(execute.jump),
             fetch.redirect.eq(commit.redirect),
             fetch.hold.eq(execute.stalled | ~commit.advance),
-            decoder.word.eq(self.fetch.word),
+            decoder.word.eq(fetch.word),
         ]
         m.d.comb += [
             issue.decoded.eq(decoder.decoded),
@@ -74,7 +83,7 @@ class Core(wiring.Component):
         ]
         m.d.comb += [
             execute.fetched.eq(fetch.valid),
-            execute.fetch_error.eq(self.fetch.error),
+            execute.fetch_error.eq(fetch.error),
             execute.fetched_pc.eq(fetch.pc),
             execute.legal.eq(decoder.legal),
             execute.decoded.eq(decoder.decoded),
@@ -121,6 +130,15 @@ class Core(wiring.Component):
         for ports, results in zip(writeback.unit_results, units.results, strict=True):
             m.d.comb += [port.eq(result) for port, result in zip(ports, results, strict=True)]
 
+        if isinstance(fetch, PairedFetch):
+            m.d.comb += [
+                decoder.bundle.eq(fetch.bundle),
+                commit.executed_partner.eq(execute.partner),
+                writeback.spares_partner.eq(commit.partner.older),
+                writeback.loaded.eq(commit.loaded),
+            ]
+
         if self._retire_port:
-            m.d.comb += self.retired.eq(retired(m, execute, commit, writeback.in_flight))
+            records = retired(m, config, execute, commit, writeback.in_flight)
+            m.d.comb += [port.eq(each) for port, each in zip(self.retired, records, strict=True)]
         return m

@@ -46,7 +46,7 @@ class CsrFile(wiring.Component):
     writing: Signal
     update: Signal  # the low bits of funct3: write, set or clear
     operand: Signal
-    retiring: Signal
+    retiring: Signal  # how many instructions
     returning: Signal
     trapping: Signal
     trap_cause: data.View
@@ -66,7 +66,8 @@ class CsrFile(wiring.Component):
                 "lines": In(INTERRUPT_LINES),
                 "access": In(CSR_ACCESS),
                 "update": In(2),
-                **dict.fromkeys(("writing", "retiring", "returning", "trapping"), In(1)),
+                **dict.fromkeys(("writing", "returning", "trapping"), In(1)),
+                "retiring": In(1 + config.paired),
                 "trap_cause": In(TRAP_CAUSE),
                 **dict.fromkeys(("operand", "trap_pc", "trap_value"), In(32)),
                 **dict.fromkeys(("value", "vector", "return_address"), Out(32)),

@@ -1,6 +1,7 @@
 """Decode: control signals, derived from the config's instruction records."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from amaranth.hdl import Cat, Const, Module, Signal, Value
 from amaranth.lib import data, wiring
@@ -17,6 +18,18 @@ from pqcore.units.logic import one_hot_mux
 
 REGISTER = data.StructLayout({"used": 1, "number": 5})  # x0 is never `used`
 KINDS = data.StructLayout({kind.name.lower(): 1 for kind in Kind})
+
+# With paired issue, a load or store travels beside the other instruction, or beside a nop.
+BUNDLE = data.StructLayout(
+    {
+        "access": 32,  # its word
+        "has_access": 1,
+        "paired": 1,  # there is no nop
+        "access_leads": 1,  # it is the older
+        "predicted": 1,  # fetch has taken this jal or branch already
+    }
+)
+ACCESS_READS = ("rs1", "rs2")
 
 # What each ALU control bit is for the instructions that care, by mnemonic without its "i".
 _SUMS = ("add", "sub", "lu", "csrrw", "csrrs", "csrrc")  # lui is 0 + imm; a CSR takes rs1 + 0
@@ -36,8 +49,15 @@ def decoded_layout(config: Config) -> data.StructLayout:
             "alu": alu.ALU_CONTROL,
             "unit": len(extensions),  # one-hot; zero for a base instruction
             "op": range(max(len(extension.instructions) for extension in extensions)),
+            **({"bundle": BUNDLE, "offset": 32} if config.paired else {}),
         }
     )
+
+
+def lanes_by_pipe(config: Config) -> list[slice]:
+    """The write ports of each instruction in a cycle. A paired load has the last."""
+    main = config.write_ports - config.paired
+    return [slice(0, main), *[slice(main, main + 1)] * config.paired]
 
 
 def field_value(word: Value, field: Field) -> Value:
@@ -45,67 +65,90 @@ def field_value(word: Value, field: Field) -> Value:
     return value.as_signed() if field.is_signed else value
 
 
-def _kind(record: Instruction) -> Kind | None:
+def kind_of(record: Instruction) -> Kind | None:
     return record.kind if isinstance(record, BaseInstruction) else None
+
+
+def is_access(record: Instruction) -> bool:
+    return kind_of(record) in (Kind.LOAD, Kind.STORE)
+
+
+@dataclass(frozen=True)
+class _Table:
+    """Looks `word` up among the records that it can be."""
+
+    word: Value
+    records: Sequence[Instruction]
+
+    def signal(self, value_of: Callable[[Instruction], int | None], width: int = 1) -> Value:
+        """A control signal, from its value for each record; None where it does not matter."""
+        table = {
+            Pattern(record.mask, record.match): value
+            for record in self.records
+            if (value := value_of(record)) is not None
+        }
+        return look_up(self.word, table, width)
+
+    def field(self, field_of: Callable[[Instruction], Field | None]) -> Value:
+        """The value of whichever field each record names."""
+        choices = [f for f in dict.fromkeys(map(field_of, self.records)) if f]
+        return one_hot_mux(
+            (
+                self.signal(lambda r, f=field: field_of(r) and field_of(r) == f),
+                field_value(self.word, field),
+            )
+            for field in choices
+        )
+
+    def register(self, name_of: Callable[[Instruction], str | None]) -> Value:
+        number = self.field(lambda record: REGISTER_FIELDS.get(name_of(record) or ""))
+        return Cat(self.signal(lambda record: name_of(record) is not None) & number.any(), number)
 
 
 class Decoder(wiring.Component):
     """Combinational. For a word that is not `legal`, `decoded` means nothing."""
 
     word: Signal
+    bundle: data.View  # only with paired issue
     legal: Signal
     decoded: data.View
 
     def __init__(self, config: Config) -> None:
         self._config = config
-        super().__init__({"word": In(32), "legal": Out(1), "decoded": Out(decoded_layout(config))})
-
-    def _signal(self, value_of: Callable[[Instruction], int | None], width: int = 1) -> Value:
-        """A control signal, from its value for each record; None where it does not matter."""
-        table = {
-            Pattern(record.mask, record.match): value
-            for record in self._config.instructions
-            if (value := value_of(record)) is not None
-        }
-        return look_up(self.word, table, width)
-
-    def _field(self, field_of: Callable[[Instruction], Field | None]) -> Value:
-        """The value of whichever field each record names."""
-        choices = [f for f in dict.fromkeys(map(field_of, self._config.instructions)) if f]
-        return one_hot_mux(
-            (
-                self._signal(lambda r, f=field: field_of(r) and field_of(r) == f),
-                field_value(self.word, field),
-            )
-            for field in choices
+        super().__init__(
+            {
+                "word": In(32),
+                **({"bundle": In(BUNDLE)} if config.paired else {}),
+                "legal": Out(1),
+                "decoded": Out(decoded_layout(config)),
+            }
         )
-
-    def _register(self, name_of: Callable[[Instruction], str | None]) -> Value:
-        number = self._field(lambda record: REGISTER_FIELDS.get(name_of(record) or ""))
-        return Cat(self._signal(lambda record: name_of(record) is not None) & number.any(), number)
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        config, out, signal = self._config, self.decoded, self._signal
+        config, out = self._config, self.decoded
+        records = [each for each in config.instructions if not (config.paired and is_access(each))]
+        table = _Table(self.word, records)
+        signal = table.signal
 
-        patterns = [Pattern(record.mask, record.match) for record in config.instructions]
+        patterns = [Pattern(record.mask, record.match) for record in records]
         m.d.comb += [self.legal.eq(matches_any(self.word, patterns)), out.word.eq(self.word)]
         for kind in Kind:
-            m.d.comb += out.kind[kind.name.lower()].eq(signal(lambda r, k=kind: _kind(r) is k))
+            m.d.comb += out.kind[kind.name.lower()].eq(signal(lambda r, k=kind: kind_of(r) is k))
 
-        for port in range(config.read_ports):
+        for port in range(config.read_ports - len(ACCESS_READS) * config.paired):
             m.d.comb += out.sources[port].eq(
-                self._register(
+                table.register(
                     lambda r, p=port: next((f for f in r.reads if READ_PORT[f] == p), None)
                 )
             )
-        for port in range(config.write_ports):
+        for port in range(config.write_ports - config.paired):
             m.d.comb += out.destinations[port].eq(
-                self._register(lambda r, p=port: r.writes[p] if p < len(r.writes) else None)
+                table.register(lambda r, p=port: r.writes[p] if p < len(r.writes) else None)
             )
 
         m.d.comb += [
-            out.immediate.eq(self._field(_immediate)),
+            out.immediate.eq(table.field(_immediate)),
             out.b_is_immediate.eq(signal(_b_is_immediate)),
         ]
 
@@ -120,7 +163,29 @@ class Decoder(wiring.Component):
             out.unit.eq(signal(lambda record: unit.get(record.mnemonic, 0), len(out.unit))),
             out.op.eq(signal(lambda record: op.get(record.mnemonic), len(out.op))),
         ]
+        if config.paired:
+            self._decode_access(m)
         return m
+
+    def _decode_access(self, m: Module) -> None:
+        """A paired load or store has the last ports."""
+        out, present = self.decoded, self.bundle.has_access
+        table = _Table(self.bundle.access, list(filter(is_access, self._config.instructions)))
+
+        def register(role: str, name: str) -> Value:
+            found = table.register(lambda r: name if name in getattr(r, role) else None)
+            return Cat(found[0] & present, found[1:])
+
+        stores = table.signal(lambda record: kind_of(record) is Kind.STORE)
+        m.d.comb += [
+            out.bundle.eq(self.bundle),
+            out.kind.load.eq(present & ~stores),
+            out.kind.store.eq(present & stores),
+            out.offset.eq(table.field(_immediate)),
+            out.destinations[-1].eq(register("writes", "rd")),
+        ]
+        for port, name in enumerate(ACCESS_READS, start=-len(ACCESS_READS)):
+            m.d.comb += out.sources[port].eq(register("reads", name))
 
 
 def _immediate(record: Instruction) -> Field | None:
@@ -130,11 +195,11 @@ def _immediate(record: Instruction) -> Field | None:
 
 
 def _b_is_immediate(record: Instruction) -> bool:
-    return _kind(record) in (Kind.COMPUTE, Kind.LUI) and "rs2" not in record.reads
+    return kind_of(record) in (Kind.COMPUTE, Kind.LUI) and "rs2" not in record.reads
 
 
 def _alu_control(record: Instruction) -> dict[str, int | None]:
-    if _kind(record) not in (
+    if kind_of(record) not in (
         Kind.COMPUTE,
         Kind.LUI,
         Kind.AUIPC,

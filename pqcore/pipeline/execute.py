@@ -2,6 +2,9 @@
 
 It finds every trap but a bus error, and starts nothing unless the older instruction in commit
 finishes in the same cycle without a trap or a redirect. That is what makes traps precise.
+
+With paired issue, the load or store has operands and an adder of its own. Its partner cannot trap,
+so commit hears of a pair as of that load or store.
 """
 
 from amaranth.hdl import Cat, Module, Mux, Signal
@@ -14,7 +17,7 @@ from pqcore.isa.privileged import Cause
 from pqcore.pipeline import load_store
 from pqcore.pipeline.branch import is_taken
 from pqcore.pipeline.bus import JUMP
-from pqcore.pipeline.commit import EXECUTED
+from pqcore.pipeline.commit import EXECUTED, PARTNER
 from pqcore.pipeline.csr import TRAP_CAUSE, decode_csr
 from pqcore.pipeline.decode import decoded_layout, field_value
 from pqcore.units.alu import Alu
@@ -47,6 +50,7 @@ class Execute(wiring.Component):
     issuing: Signal  # it moves on to commit
     jump: data.View
     executed: data.View  # what commit gets
+    partner: data.View
     result: Signal
     request: Signal  # to the data bus
     address: Signal
@@ -55,7 +59,7 @@ class Execute(wiring.Component):
 
     def __init__(self, config: Config) -> None:
         self._stateful = sum(1 << n for n, e in enumerate(config.all_extensions) if not e.pipelined)
-        self._layout = decoded_layout(config)
+        self._layout, self._paired = decoded_layout(config), config.paired
         flags = ("fetched", "fetch_error", "legal", "waiting", "unit_blocked", "unit_illegal")
         super().__init__(
             {
@@ -68,6 +72,7 @@ class Execute(wiring.Component):
                 **dict.fromkeys(("running", "stalled", "offering", "issuing", "request"), Out(1)),
                 "jump": Out(JUMP),
                 "executed": Out(EXECUTED),
+                "partner": Out(PARTNER),
                 **dict.fromkeys(("result", "address", "write_data"), Out(32)),
                 "lanes": Out(4),
             }
@@ -102,18 +107,34 @@ class Execute(wiring.Component):
         m.submodules.alu = alu = Alu()
         m.d.comb += [alu.control.eq(instruction.alu), alu.a.eq(a), alu.b.eq(b | immediate)]
 
-        target = named(m, "target", (pc + instruction.immediate)[:32])
-        branch, jump = self.offering & kind.branch, self.offering & kind.jal
-        taken = is_taken(m, platform, funct3, a, b, branch=branch, jump=jump)
+        offset, condition, jumps, own_pc = instruction.immediate, funct3, kind.jal, pc
+        address, stored, size, jalr_target = a + offset, b, funct3, self.address
+        if self._paired:
+            bundle, (base, stored) = instruction.bundle, self.operands[-2:]
+            address, jalr_target = base + instruction.offset, named(m, "jalr_target", address[:32])
+            size = field_value(bundle.access, SELECTORS["funct3"])
+            # What fetch has taken already must jump only if it was wrong to.
+            condition, jumps = funct3 ^ bundle.predicted, kind.jal & ~bundle.predicted
+            # An auipc that is the younger lies a word further on, and its offset has room for that.
+            offset = offset | bundle.access_leads.shift_left(2)
+            older = bundle.paired & ~bundle.access_leads
+            own_pc = Mux(runs & older, pc + 4, pc)
+            m.d.comb += self.partner.eq(Cat(self.issuing & bundle.paired, self.issuing & older))
+
+        target = named(m, "target", (pc + offset)[:32])
+        branch, jump = self.offering & kind.branch, self.offering & jumps
+        taken = is_taken(m, platform, condition, a, b, branch=branch, jump=jump)
         csr, csr_legal = decode_csr(m, instruction.word)
         refetches = kind.fence_i | kind.csr & csr.writes
         # Decode holds the next address in sequence, so that is pc + 4.
         resumes = kind.jal & ~instruction.immediate[1] | kind.jalr | kind.fence_i | kind.csr
         pc_value = named(m, "pc_value", Mux(resumes, self.fetched_pc, target))
+        if self._paired:
+            target = Mux(instruction.bundle.predicted, self.fetched_pc, target)
 
         accesses = kind.load | kind.store
-        misaligned = named(m, "misaligned", load_store.is_misaligned(funct3, self.address))
-        bad_target = kind.jalr & self.address[1]
+        misaligned = named(m, "misaligned", load_store.is_misaligned(size, self.address))
+        bad_target = kind.jalr & jalr_target[1]
         illegal = kind.csr & ~csr_legal | self.unit_illegal
         faults = named(
             m, "faults", accesses & misaligned | illegal | bad_target | kind.ecall | kind.ebreak
@@ -130,13 +151,15 @@ class Execute(wiring.Component):
             alu.other.eq(Mux(kind.auipc | kind.jal | kind.jalr, pc_value, 0) | csr_immediate),
             self.result.eq(alu.result),
             self.request.eq(self.offering & accesses & ~misaligned),
-            self.address.eq(a + instruction.immediate),
-            self.lanes.eq(load_store.byte_lanes(funct3, self.address)),
-            self.write_data.eq(load_store.store_data(funct3, b)),
+            self.address.eq(address),
+            self.lanes.eq(load_store.byte_lanes(size, self.address)),
+            self.write_data.eq(load_store.store_data(size, stored)),
         ]
 
         out = self.executed
-        issues = self.issuing
+        issues, reached = self.issuing, self.address
+        if self._paired:
+            reached, funct3 = Mux(accesses, reached, jalr_target), Mux(accesses, size, funct3)
         traps = present & ~runs & ~self.flush | issues & faults
         starts = issues & ~(accesses & misaligned) & ~self.unit_illegal
         m.d.comb += [
@@ -149,11 +172,11 @@ class Execute(wiring.Component):
             out.is_csr.eq(kind.csr),
             out.csr.eq(csr),
             out.funct3.eq(funct3),
-            out.pc.eq(pc),
+            out.pc.eq(own_pc),
             out.address.eq(
                 Mux(
                     accesses | kind.jalr,
-                    Cat(self.address[0] & accesses, self.address[1:]),
+                    Cat(reached[0] & accesses, reached[1:]),
                     pc_value,
                 )
             ),

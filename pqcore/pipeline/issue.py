@@ -8,7 +8,7 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from pqcore.config import Config
-from pqcore.pipeline.decode import decoded_layout
+from pqcore.pipeline.decode import decoded_layout, lanes_by_pipe
 from pqcore.pipeline.regfile import RegisterFile
 from pqcore.pipeline.writeback import InFlight, in_flight_signature
 from pqcore.units.logic import one_hot_mux
@@ -62,7 +62,9 @@ class Issue(wiring.Component):
             words = (value for row in rows for value in row)
             m.d.comb += operand.eq(one_hot_mux(zip(select, words, strict=True)))
             for slot, unfinished in enumerate(flight.unfinished):
-                waits.append(unfinished & select.word_select(slot, len(lanes)).any())
+                chosen = select.word_select(slot, len(lanes))
+                for missing, pipe in zip(unfinished, lanes_by_pipe(self._config), strict=True):
+                    waits.append(missing & chosen[pipe].any())
 
             # The youngest writer wins, and of one instruction's two results, the second.
             writers = [each for row in flight.entering for each in reversed(row)]

@@ -5,13 +5,13 @@ result joins its instruction in the slot that its latency names. Every instructi
 registers as it enters the last slot: in order, and never in contention for a port.
 """
 
-from amaranth.hdl import Cat, Module, Mux, Signal, Value
+from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from pqcore import timing
 from pqcore.config import Config
-from pqcore.pipeline.decode import REGISTER, decoded_layout
+from pqcore.pipeline.decode import REGISTER, decoded_layout, lanes_by_pipe
 from pqcore.units.logic import named
 
 
@@ -20,7 +20,7 @@ def in_flight_signature(config: Config) -> wiring.Signature:
     return wiring.Signature(
         {
             "entering": Out(REGISTER).array(depth, lanes),
-            "unfinished": Out(1).array(depth),
+            "unfinished": Out(len(lanes_by_pipe(config))).array(depth),
             "values": Out(32).array(depth, lanes),
             "written": Out(32).array(lanes),
         }
@@ -32,7 +32,7 @@ class InFlight(wiring.PureInterface):
 
     entering: list[list[data.View]]  # the destinations that each slot will hold in the next cycle
     values: list[list[Signal]]  # the results that each slot holds now
-    unfinished: list[Signal]  # whether those are still missing
+    unfinished: list[Signal]  # whether those are still missing, for each of a pair
     written: list[Signal]  # the results that enter the last slot
 
 
@@ -41,21 +41,25 @@ class Writeback(wiring.Component):
     running: Signal  # it is not a bubble
     issuing: Signal  # it moves on
     trapping: Signal  # the one in commit writes nothing
+    spares_partner: Signal  # but the older half of its pair does
     alu_result: Signal
-    commit_result: Signal  # of a load or a CSR instruction
+    commit_result: Signal  # of a CSR instruction, or of a load
+    loaded: Signal  # with paired issue, loads come here
     unit_results: list[list[Signal]]
     in_flight: InFlight
 
     def __init__(self, config: Config) -> None:
-        self._extensions = config.all_extensions
+        self._extensions, self._paired = config.all_extensions, config.paired
         super().__init__(
             {
                 "running": In(1),
                 "issuing": In(1),
                 "instruction": In(decoded_layout(config)),
                 "trapping": In(1),
+                "spares_partner": In(1),
                 "alu_result": In(32),
                 "commit_result": In(32),
+                "loaded": In(32),
                 "unit_results": In(32).array(len(self._extensions), config.write_ports),
                 "in_flight": Out(in_flight_signature(config)),
             }
@@ -71,7 +75,8 @@ class Writeback(wiring.Component):
             slot = extension.latency if extension.pipelined else timing.COMMIT_LATENCY
             origins.append((slot, results[: extension.result_count]))
 
-        origin: Value = Cat(instruction.kind.load | instruction.kind.csr, instruction.unit)
+        kind, load_lane = instruction.kind, len(out.written) - 1
+        origin: Value = Cat(kind.csr if self._paired else kind.load | kind.csr, instruction.unit)
         destinations: list[data.View] = list(instruction.destinations)
         values: dict[int, Value] = {0: self.alu_result}
         for index, entering in enumerate(out.entering):
@@ -84,12 +89,18 @@ class Writeback(wiring.Component):
                 m.d.comb += port.eq(Cat(destination.used & present, destination.number))
 
             later = sum(1 << bit for bit, (joins, _) in enumerate(origins) if joins > slot)
-            m.d.sync += out.unfinished[index].eq((origin & later).any())
+            loading = [Const(slot < timing.COMMIT_LATENCY)] * self._paired
+            m.d.sync += out.unfinished[index].eq(Cat((origin & later).any(), *loading))
             for bit, (joins, results) in reversed(list(enumerate(origins))):  # a load is latest
                 for lane, result in enumerate(results if joins == slot else []):
                     values[lane] = (
                         Mux(origin[bit], result, values[lane]) if lane in values else result
                     )
+
+            surviving = [survives] * len(entering)
+            if self._paired and slot == timing.COMMIT_LATENCY:
+                values[load_lane] = self.loaded
+                surviving[:load_lane] = [survives | self.spares_partner] * load_lane
 
             if slot == len(out.entering):
                 m.d.comb += [out.written[lane].eq(value) for lane, value in values.items()]
@@ -99,5 +110,5 @@ class Writeback(wiring.Component):
                 m.d.comb += out.values[index][lane].eq(values[lane])
             for lane, port in enumerate(entering):
                 destinations[lane] = Signal(REGISTER, name=f"destination{slot}_{lane}")
-                m.d.sync += destinations[lane].eq(Cat(port.used & survives, port.number))
+                m.d.sync += destinations[lane].eq(Cat(port.used & surviving[lane], port.number))
         return m

@@ -34,6 +34,7 @@ class CompiledEngine:
     default_max_cycles = 200_000_000
 
     def __init__(self, config: Config) -> None:
+        config.require_rtl()
         self.config = config
         self._libraries: dict[bool, ctypes.CDLL] = {}
 
@@ -95,7 +96,10 @@ class CompiledEngine:
         script = f"read_rtlil top.il; {optimise}write_cxxrtl -g{4 if waveforms else 0} top.cc"
         options = ["-std=c++17", "-O1" if waveforms else "-O2", "-g0", "-shared", "-fPIC", "-w"]
         options += ["-fvisibility=hidden", "-fno-sanitize=undefined", "-mcpu=baseline"]
-        options += [f"-DHAS_CHECKS={int(self._has_checks)}"]
+        options += [
+            f"-DHAS_CHECKS={int(self._has_checks)}",
+            f"-DRAM_WORDS={self.config.ram.size // 4}",
+        ]
         if waveforms:
             options += ["-DWAVEFORMS", f"-DCLOCK_NS={round(CLOCK_PERIOD * 1e9)}"]
 

@@ -76,7 +76,8 @@ struct Simulation {
             trace(1);
         }
 
-        uint32_t fetch_word = ram[get(top.p_fetch__index)], read_data = get(top.p_read__data);
+        uint32_t fetched = get(top.p_fetch__index), read_data = get(top.p_read__data);
+        uint32_t fetch_word = ram[fetched], next_word = ram[(fetched + 1) % RAM_WORDS];
         if (get(top.p_data__request)) {
             uint32_t &word = ram[get(top.p_data__index)], mask = 0;
             for (unsigned lane = 0; lane < 4; lane++)
@@ -95,6 +96,7 @@ struct Simulation {
             top.step(&effects);
         }
         top.p_fetch__word.set(fetch_word);
+        top.p_next__word.set(next_word);
         top.p_read__data.set(read_data);
         cycle++;
         return attention;

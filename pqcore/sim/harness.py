@@ -36,8 +36,7 @@ _EVENTS = data.StructLayout(
         **dict.fromkeys(("hung", "external_edge"), 8),
     }
 )
-REPORT = data.StructLayout({"retired": RETIRED, "events": _EVENTS})
-REPORT_BYTES = REPORT.size // 8
+REPORT_BYTES = (_EVENTS.size + 2 * RETIRED.size) // 8  # the events, and one record or a pair
 
 _CODES = {8: "B", 16: "H", 32: "I", 64: "Q"}
 _RETIRED_FORMAT, _EVENTS_FORMAT = (
@@ -52,13 +51,14 @@ class Harness(wiring.Component):
     controls: data.View
     fetch_index: Signal
     fetch_word: Signal
+    next_word: Signal  # the one after it
     data_request: Signal
     data_index: Signal
     write_lanes: Signal
     write_data: Signal
     read_data: Signal
     attention: Signal
-    report: data.View
+    report: Signal
 
     def __init__(self, config: Config) -> None:
         self._config = config
@@ -68,13 +68,14 @@ class Harness(wiring.Component):
                 "controls": In(CONTROLS),
                 "fetch_index": Out(index),
                 "fetch_word": In(32),
+                "next_word": In(32),
                 "data_request": Out(1),
                 "data_index": Out(index),
                 "write_lanes": Out(4),
                 "write_data": Out(32),
                 "read_data": In(32),
                 "attention": Out(1),
-                "report": Out(REPORT),
+                "report": Out(_EVENTS.size + (1 + config.paired) * RETIRED.size),
             }
         )
 
@@ -82,7 +83,8 @@ class Harness(wiring.Component):
         m = Module()
         controls = self.controls
         m.submodules.soc = soc = Soc(self._config, reset_address=controls.entry, retire_port=True)
-        fetch, bus, serial, retired = soc.ram_fetch, soc.ram_data, soc.serial, soc.retired
+        fetch, bus, serial = soc.ram_fetch, soc.ram_data, soc.serial
+        retired, *partners = soc.retired
 
         noise = Signal(32)  # xorshift
         with m.If(controls.random_waits | controls.random_interrupts):
@@ -105,6 +107,7 @@ class Harness(wiring.Component):
         m.d.comb += [
             self.fetch_index.eq(fetch.address[2:]),
             fetch.word.eq(Mux(fetch.valid, self.fetch_word, noise)),
+            fetch.next_word.eq(Mux(fetch.valid, self.next_word, ~noise)),
             self.data_request.eq(bus.request),
             self.data_index.eq(bus.address[2:]),
             self.write_lanes.eq(Mux(bus.write, bus.lanes, 0)),
@@ -118,7 +121,10 @@ class Harness(wiring.Component):
         ]
 
         cycle, last_pc = Signal(64), Signal(32)
-        m.d.sync += [cycle.eq(cycle + 1), last_pc.eq(Mux(retired.valid[0], retired.pc, last_pc))]
+        youngest = retired.pc
+        for each in partners:
+            youngest = Mux(each.valid[0] & (each.pc > retired.pc), each.pc, retired.pc)
+        m.d.sync += [cycle.eq(cycle + 1), last_pc.eq(Mux(retired.valid[0], youngest, last_pc))]
 
         idle, was_external = Signal(32), Signal()
         m.d.sync += [
@@ -132,11 +138,14 @@ class Harness(wiring.Component):
             retired.trap[0],
             retired.address == FINISHER.base,
             retired.address[-1] & (retired.address == controls.tohost),
-            (retired.destination0 == STACK_POINTER) & (retired.result0 < controls.stack_limit),
+            *(
+                (each.destination0 == STACK_POINTER) & (each.result0 < controls.stack_limit)
+                for each in soc.retired
+            ),
         )
         wants_input = serial.polled & ~controls.received & ~controls.ended
         m.d.comb += [
-            self.report.eq(Mux(self.attention, Cat(retired, events), 0)),  # else not worth packing
+            self.report.eq(Mux(self.attention, Cat(events, *soc.retired), 0)),  # packing is slow
             events.cycle.eq(cycle),
             events.last_pc.eq(last_pc),
             events.hung.eq(controls.patience.any() & (idle == controls.patience)),
@@ -181,9 +190,8 @@ class Driver:
     def attend(self, report: bytes | memoryview) -> bool:
         """Whether the run is over. `controls` may have changed."""
         run, console = self._run, self._run.console
-        *fields, valid = _RETIRED_FORMAT.unpack_from(report)
         cycle, last_pc, exit_code, finished, send, send_data, take, polled, expired, hung, edge = (
-            _EVENTS_FORMAT.unpack_from(report, _RETIRED_FORMAT.size)
+            _EVENTS_FORMAT.unpack_from(report)
         )
         if edge:
             run.external_edges.append(cycle)
@@ -202,10 +210,18 @@ class Driver:
             run.finish(exit_code)
         if expired and run.exit_code is None:
             raise run.out_of_cycles(last_pc or run.image.entry)
+        *fields, valid = _RETIRED_FORMAT.unpack_from(report, _EVENTS_FORMAT.size)
         if not valid:
             return False
-        record = Retired(*fields)
-        return run.retired(record, last_pc)
+        first = Retired(*fields)
+        if not report[REPORT_BYTES - 1]:  # the partner's `valid`
+            return run.retired(first, last_pc)
+        second = Retired(
+            *_RETIRED_FORMAT.unpack_from(report, REPORT_BYTES - _RETIRED_FORMAT.size)[:-1]
+        )
+        if second.pc < first.pc:
+            first, second = second, first
+        return run.retired(first, last_pc) or run.retired(second, first.pc)
 
     def _with_input(self) -> int:
         byte, ended = self._run.console.next_byte, self._run.console.ended

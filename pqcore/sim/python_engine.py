@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
     from pqcore.sim.translate import Cycles
 
-_INPUTS = ("controls", "fetch_word", "read_data")
+_INPUTS = ("controls", "fetch_word", "next_word", "read_data")
 _OUTPUTS = (
     "fetch_index",
     "data_request",
@@ -39,18 +39,20 @@ class _Surroundings:
     def __init__(self, run: Run) -> None:
         self._driver, self._memory = Driver(run), run.memory
         self._words = memoryview(run.memory).cast("I")
-        self.inputs = (self._driver.controls, 0, 0)
+        self.inputs = (self._driver.controls, 0, 0, 0)
 
     def answer(self, outputs: tuple[int, ...]) -> bool:
         """Sets the next cycle's inputs. Returns whether there is a next cycle."""
         fetch, request, index, lanes, value, attention, report = outputs
-        word, data = self._words[fetch], self._words[index] if request else self.inputs[2]
+        words = self._words
+        fetched = words[fetch], words[(fetch + 1) % len(words)]
+        data = words[index] if request else self.inputs[-1]
         if request and lanes:
             for lane in range(4):
                 if lanes >> lane & 1:
                     self._memory[4 * index + lane] = value >> 8 * lane & 0xFF
         over = attention and self._driver.attend(report.to_bytes(REPORT_BYTES, "little"))
-        self.inputs = (self._driver.controls, word, data)
+        self.inputs = (self._driver.controls, *fetched, data)
         return not over
 
 
@@ -58,6 +60,7 @@ class PythonEngine:
     default_max_cycles = 2_000_000
 
     def __init__(self, config: Config) -> None:
+        config.require_rtl()
         self.config = config
 
     @cached_property

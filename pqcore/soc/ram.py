@@ -12,38 +12,58 @@ from pqcore.units.slow_wire import finished, slow
 
 
 class BlockRam(wiring.Component):
-    """Dual-port block RAM: port A fetches, port B loads and stores. Neither ever waits."""
+    """Dual-port block RAM: port A fetches, port B loads and stores. Neither ever waits.
+
+    For paired issue, even and odd words are in two banks, so any two neighbours come at once.
+    """
 
     fetch: FetchBus
     data: DataBus
 
-    def __init__(self, *, size: int, words: list[int]) -> None:
-        self._memory = Memory(shape=32, depth=size // 4, init=words)
+    def __init__(self, *, size: int, words: list[int], banks: int = 1) -> None:
+        self._banks = [
+            Memory(shape=32, depth=size // 4 // banks, init=words[n::banks]) for n in range(banks)
+        ]
         super().__init__({"fetch": In(FETCH_BUS), "data": In(DATA_BUS)})
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.memory = memory = self._memory
-        fetch, write = memory.read_port(), memory.write_port(granularity=8)
-        read = memory.read_port()
+        fetch, data = self.fetch, self.data
+        writes = data.request & data.write
 
-        def to_ram(value: Value) -> Value:
-            return slow(m, platform, value, nanoseconds=3)
+        def bank(number: int, fetched: Value, accessed: Value, writes: Value) -> list[Value]:
+            """The words of its two ports, from their indices."""
+            m.submodules[f"memory{number or ''}"] = memory = self._banks[number]
+            first, write = memory.read_port(), memory.write_port(granularity=8)
+            second = memory.read_port()
+            index = slow(m, platform, accessed[: len(second.addr)], nanoseconds=3)
+            m.d.comb += first.addr.eq(slow(m, platform, fetched[: len(first.addr)], nanoseconds=3))
+            words = [slow(m, platform, port.data, nanoseconds=8) for port in (first, second)]
+            m.d.comb += [
+                second.addr.eq(index),
+                write.addr.eq(index),
+                write.data.eq(data.write_data),
+                write.en.eq(slow(m, platform, Mux(writes, data.lanes, 0), nanoseconds=3)),
+            ]
+            return words
 
-        def from_ram(value: Value) -> Value:
-            return slow(m, platform, value, nanoseconds=8)
-
-        index = to_ram(self.data.address[2:][: len(read.addr)])
-        m.d.comb += [
-            fetch.addr.eq(to_ram(self.fetch.address[2:][: len(fetch.addr)])),
-            self.fetch.word.eq(from_ram(fetch.data)),
-            read.addr.eq(index),
-            self.data.read_data.eq(from_ram(read.data)),
-            write.addr.eq(index),
-            write.data.eq(self.data.write_data),
-            write.en.eq(to_ram(Mux(self.data.request & self.data.write, self.data.lanes, 0))),
-        ]
-        m.d.sync += [self.fetch.valid.eq(1), self.data.done.eq(self.data.request)]
+        if len(self._banks) == 1:
+            word, read_data = bank(0, fetch.address[2:], data.address[2:], writes)
+        else:
+            # After an odd word comes the next row's even one. The late jump is chosen last.
+            usual, target = (
+                finished(m, platform, (x[2:] + 1)[1:])
+                for x in (fetch.unless_jump, fetch.jump.target)
+            )
+            row, is_odd = data.address[3:], data.address[2]
+            even = bank(0, Mux(fetch.jump.taken, target, usual), row, writes & ~is_odd)
+            odd = bank(1, fetch.address[3:], row, writes & is_odd)
+            fetched_odd = named(m, "fetched_odd", fetch.address[2], registered=True)
+            word = Mux(fetched_odd, odd[0], even[0])
+            read_data = Mux(named(m, "read_odd", is_odd, registered=True), odd[1], even[1])
+            m.d.comb += fetch.next_word.eq(Mux(fetched_odd, even[0], odd[0]))
+        m.d.comb += [fetch.word.eq(word), data.read_data.eq(read_data)]
+        m.d.sync += [fetch.valid.eq(1), data.done.eq(data.request)]
         return m
 
 

@@ -42,7 +42,7 @@ class Soc(wiring.Component):
     finished: Signal  # a pulse: the program has written to the finisher
     exit_code: Signal
     board: PeripheralBus  # only with `boot_rom`
-    retired: data.View  # only with `retire_port`
+    retired: list[data.View]  # only with `retire_port`
 
     def __init__(
         self,
@@ -63,7 +63,7 @@ class Soc(wiring.Component):
                 "finished": Out(1),
                 "exit_code": Out(16),
                 **({"board": Out(PERIPHERAL_BUS)} if boot_rom else {}),
-                **({"retired": Out(RETIRED)} if retire_port else {}),
+                **({"retired": Out(RETIRED).array(1 + config.paired)} if retire_port else {}),
             }
         )
 
@@ -74,7 +74,7 @@ class Soc(wiring.Component):
         )
         m.d.comb += core.interrupts.external.eq(self.external_interrupt)
         if self._retire_port:
-            m.d.comb += self.retired.eq(core.retired)
+            m.d.comb += [a.eq(b) for a, b in zip(self.retired, core.retired, strict=True)]
 
         # Each device, and the addresses that it answers.
         address, whole_word = core.data.address, core.data.lanes.all()
@@ -130,6 +130,12 @@ class Soc(wiring.Component):
             bus.word.eq(word),
             bus.error.eq(~mapped),
         ]
+        if self._config.paired:  # the ROM gives one word, and so does the end of RAM
+            is_last = fetched[2 : self._config.code.size.bit_length() - 1].all()
+            m.d.comb += [
+                bus.next_word.eq(self.ram_fetch.next_word),
+                bus.has_next.eq(_within(fetched, self._config.code) & ~is_last),
+            ]
 
     def _route_data(
         self, m: Module, platform: object, bus: DataBus, devices: list[tuple[PeripheralBus, Value]]

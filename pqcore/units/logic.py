@@ -25,6 +25,11 @@ def named(m: Module, name: str, value: Value, *, registered: bool = False) -> Si
 
 def count(m: Module, counter: Signal, *, step: Value, loads: Sequence[Value], word: Value) -> None:
     """A 64-bit counter. `loads` puts `word` in its low or high half, in place of that count."""
+    if len(step) > 1:
+        total = counter + Mux(Cat(loads).any(), 0, step)
+        for half, load in enumerate(loads):
+            m.d.sync += counter.word_select(half, 32).eq(Mux(load, word, total[32 * half :]))
+        return
     counts = step & ~Cat(loads).any()
     for half, load in enumerate(loads):
         # The sum is not used during a load. Adding `load` to every bit lets an iCE40 fit a bit's

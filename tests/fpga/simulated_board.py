@@ -42,7 +42,11 @@ class Flash:
 @cache
 def _translated(config, memory, clock_hz, baud):
     words = [word for (word,) in struct.iter_unpack("<I", memory)]
-    ram = SinglePortRam() if config.single_port_ram else BlockRam(size=config.ram.size, words=words)
+    ram = (
+        SinglePortRam()
+        if config.single_port_ram
+        else BlockRam(size=config.ram.size, words=words, banks=1 + config.paired)
+    )
     return translate(
         System(config, ram, clock_hz=clock_hz, baud=baud),
         ["rx", "locked", "button", "flash__cipo"],
