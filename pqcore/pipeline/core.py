@@ -9,6 +9,8 @@ Two signals hold things up. `stalled` keeps one instruction in execute while old
 With paired issue, the same stages carry a load or store beside the other instruction.
 """
 
+from functools import partial
+
 from amaranth.hdl import EnableInserter, Module, Value
 from amaranth.lib import wiring
 from amaranth.lib.data import View
@@ -54,12 +56,8 @@ class Core(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         config = self._config
-        start = self._reset_address
-        m.submodules.fetch = fetch = (
-            PairedFetch(config, reset_address=start)
-            if config.paired
-            else Fetch(reset_address=start)
-        )
+        front_end = partial(PairedFetch, config) if config.paired else Fetch
+        m.submodules.fetch = fetch = front_end(reset_address=self._reset_address)
         m.submodules.decoder = decoder = Decoder(config)
         m.submodules.execute = execute = Execute(config)
         m.submodules.units = units = Units(config)
