@@ -3,8 +3,8 @@
 The sequencer issues one beat a cycle, which then moves down a pipeline that never stalls. In the
 first and last layers a beat loads or stores one word; in the others it is a butterfly in each lane.
 
-Layers follow each other with no pause. A beat reads only what was written by beats a quarter of
-a layer's butterflies or more before it, and the pipeline is shorter than that at any latency.
+Layers follow each other with no pause. A beat reads only the results of beats at least STEPS / 2
+before it, and the pipeline is shorter than that at any latency.
 """
 
 from amaranth.lib import data

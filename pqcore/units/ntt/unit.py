@@ -5,7 +5,7 @@ sequencer -> memory port or storage -> two butterflies -> storage or memory port
 
 from typing import ClassVar
 
-from amaranth.hdl import Module, Mux, Signal, Value
+from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data
 
 from pqcore.units.coprocessor import Coprocessor
@@ -16,6 +16,8 @@ from pqcore.units.ntt.datapath import Datapath
 from pqcore.units.ntt.modes import INDEX_BITS, MODE
 from pqcore.units.ntt.sequencer import Sequencer
 from pqcore.units.ntt.storage import Storage, TwiddleRom
+
+_TWO_LUTS = 16  # the inputs that two levels of LUTs can gather
 
 
 def _delayed(m: Module, name: str, value: Value, cycles: int) -> Value:
@@ -73,7 +75,7 @@ class NttCoprocessor(Coprocessor):
         length, mode_number = self.sources
         taken = named(m, "taken", self.valid & self.ready)
         m.d.comb += [
-            self.illegal.eq(self.runs("ntt.start") & self._is_bad_start(buffers.room)),
+            self.illegal.eq(self._is_bad_start(buffers.room)),
             buffers.set.eq(taken & self.runs("ntt.addr")),
             buffers.source.eq(self.sources[0]),
             buffers.destination.eq(self.sources[1]),
@@ -103,14 +105,16 @@ class NttCoprocessor(Coprocessor):
         return mode
 
     def _is_bad_start(self, room: Value) -> Value:
-        """The sources come late, so they pass through one short comparison and little else."""
+        """The sources come late, so this is two LUTs and the borrow of one short subtraction.
+
+        Any fault makes what is asked for larger than the room, and `ntt.addr` has room for all.
+        """
         length, mode_number = self.sources
         polynomials = length[INDEX_BITS:][: len(room)]
-        is_mldsa = MODE(mode_number[: MODE.size]).mldsa
-        return (
-            mode_number[MODE.size :].any()
-            | length[:INDEX_BITS].any()
-            | length[INDEX_BITS + len(room) :].any()
-            | (polynomials == 0)
-            | Mux(is_mldsa, polynomials > room[1:], polynomials > room)
-        )
+        stray = Cat(mode_number[MODE.size :], length[:INDEX_BITS], length[INDEX_BITS + len(room) :])
+        groups = (stray[at : at + _TWO_LUTS] for at in range(0, len(stray), _TWO_LUTS))
+        faults = Cat(polynomials == 0, *(group.any() for group in groups))
+
+        fitting = Mux(MODE(mode_number[: MODE.size]).mldsa, room[1:], room)
+        allowed = Cat(fitting, Const(0, len(faults)), self.runs("ntt.addr"))
+        return (allowed - Cat(polynomials, faults))[-1]
