@@ -33,6 +33,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "pqvalue1": {"extensions": ("pqvalue1",)},
     "pqvalue": {"extensions": ("pqvalue",)},
     "btf": {"extensions": ("btf",), "pairing": "loads+stores"},
+    "nttcop": {"extensions": ("nttcop",)},
     "max": {"extensions": ("pqvalue",), "pairing": "loads+stores"},
 }
 TRIMS = {
@@ -84,10 +85,12 @@ class Config:
         if (pairing := str(self.pairing).lower().replace(" ", "")) not in PAIRINGS:
             raise unknown("pairing", self.pairing, PAIRINGS)
         object.__setattr__(self, "pairing", pairing)
-        if self.paired and self.single_port_ram:
+        if self.single_port_ram and (self.paired or self.has_coprocessor):
+            feature = "paired issue" if self.paired else "a coprocessor"
             raise PqcoreError(
-                f"{self.name} does not fit a UP5K: paired issue fetches 64 bits a cycle, and its "
-                "single-port RAM gives 32. The preset pqvalue would fit: use --config pqvalue."
+                f"{self.name} does not fit a UP5K: {feature} needs more LUTs than it has, and more "
+                "ports than its single-port RAM. The preset pqvalue would fit: "
+                "use --config pqvalue."
             )
         for first, second in combinations(self.instructions, 2):
             if first.overlaps(second) or first.c_name == second.c_name:
@@ -181,6 +184,10 @@ class Config:
         return self.pairing != "none"
 
     @property
+    def has_coprocessor(self) -> bool:
+        return any(extension.is_coprocessor for extension in self.added)
+
+    @property
     def read_ports(self) -> int:
         """One each for rs1 and rs2, and a third if any instruction reads rd or rs3.
 
@@ -243,6 +250,12 @@ class Config:
         is_outside = any(i is instruction for e in self.outside for i in e.instructions)
         place = f", {instruction.location}" if is_outside and instruction.location else ""
         return f"{instruction.mnemonic} (of {next(owners, 'RV32IM')}{place})"
+
+
+def preset_like(config: Config) -> str | None:
+    """The preset that has the same extensions and pairing."""
+    alike = (each for each in map(Config.preset, PRESETS) if each.pairing == config.pairing)
+    return next((each.name for each in alike if each.extension_id == config.extension_id), None)
 
 
 def read_toml(path: Path, kind: str, newest_format: int) -> dict[str, Any]:

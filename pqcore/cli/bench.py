@@ -1,18 +1,26 @@
 """pqcore bench"""
 
+from collections.abc import Callable, Sequence
+
 import click
 
-from pqcore.bench import cpi_results, ntt_results
+from pqcore.bench import cpi_results, ntt_results, studies
 from pqcore.cli import options
 from pqcore.cli.display import progress, show_json, show_table
 from pqcore.cli.load import port_options, was_given
-from pqcore.config import Config
+from pqcore.config import DEFAULT_PRESET, Config
 from pqcore.errors import PqcoreError
 from pqcore.fpga.loader import Loader
 from pqcore.fpga.port import Port
 from pqcore.toolchain.compiler import Compiler, find_compiler
 
-_SUITES = {"ntt": ntt_results.simulate, "cpi": cpi_results.simulate}
+# What runs each suite, and its presets when no --config is given.
+_SUITES = {
+    "ntt": (ntt_results.simulate, ("rv32im", DEFAULT_PRESET)),
+    "cpi": (cpi_results.simulate, ("rv32im", DEFAULT_PRESET)),
+    "fusion": (studies.fusion, ("rv32im", DEFAULT_PRESET, "btf")),
+    "pairing": (studies.pairing, ("btf",)),
+}
 
 
 @click.command()
@@ -24,7 +32,7 @@ _SUITES = {"ntt": ntt_results.simulate, "cpi": cpi_results.simulate}
 @options.as_json
 def bench(
     suite: str,
-    configs: list[Config],
+    configs: Callable[[Sequence[str]], list[Config]],
     engine: str,
     port: str | None,
     baud: int,
@@ -34,8 +42,13 @@ def bench(
 ) -> None:
     """Run benchmark firmware, check its results and show its cycles.
 
-    The suites are ntt (the default) and cpi, cycles per instruction on ordinary C.
-    With no --config, it compares plain rv32im with pqvalue. Speed-ups are over the first config.
+    \b
+    ntt      the NTT kernels (the default)
+    cpi      cycles per instruction on ordinary C
+    fusion   the ML-DSA NTT by the layers that each pass fuses
+    pairing  the same by what may pair, and by butterfly latency
+
+    Speed-ups are over the first config, which is plain rv32im if there is no --config.
     With --port it measures a board, and compares plain rv32im with what the board has.
     """
     if port is not None and was_given("engine"):
@@ -44,13 +57,14 @@ def bench(
         raise PqcoreError("--baud and --timeout are for a board. Give its --port too.")
     if port is not None and suite != "ntt":
         raise PqcoreError(f"only the ntt suite runs on a board. Leave --port out for {suite}.")
-    compiler = find_compiler(cc)
+    simulate, presets = _SUITES[suite]
+    chosen, compiler = configs(presets), find_compiler(cc)
     with progress():
         if port is None:
-            results = _SUITES[suite](configs, engine=engine, compiler=compiler)
+            results = simulate(chosen, engine=engine, compiler=compiler)
         else:
             with Port(port, baud=baud, timeout=timeout) as line:
-                results = _on_board(Loader(line), configs, compiler)
+                results = _on_board(Loader(line), chosen, compiler)
     if as_json:
         show_json(results.as_json())
     else:

@@ -46,18 +46,24 @@ def config(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def configs(command: Callable[..., Any]) -> Callable[..., Any]:
-    """As `config`, but --config may be repeated; the command gets `configs`.
+    """As `config`, but --config may be repeated; the command gets the function `configs`.
 
-    With no --config, they are the software baseline and the default preset.
+    It takes the presets that stand in for no --config. Of those, the baseline is never changed.
     """
 
     @wraps(command)
     def resolved(
         base: list[str], settings: list[str], extensions: list[Path], **others: Any
     ) -> Any:
-        chosen = [_resolve(each, settings, extensions) for each in base or [DEFAULT_PRESET]]
-        baseline = [] if base else [_resolve("rv32im", [], [])]
-        return command(configs=[*baseline, *chosen], **others)
+        def chosen(presets: Sequence[str]) -> list[Config]:
+            return [
+                _resolve(each, settings, extensions)
+                if base or each != "rv32im"
+                else Config.preset(each)
+                for each in base or presets
+            ]
+
+        return command(configs=chosen, **others)
 
     text = f"{_CONFIG_HELP} Repeat it to compare."
     return click.option("--config", "base", metavar="C", multiple=True, help=text)(

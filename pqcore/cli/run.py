@@ -6,12 +6,15 @@ from pathlib import Path
 
 import click
 
+from pqcore.bench.report import empty_table
 from pqcore.cli import options
 from pqcore.cli.display import errors, progress
 from pqcore.config import Config
 from pqcore.errors import PqcoreError
 from pqcore.sim.console import Console
 from pqcore.sim.engines import ENGINES, check_outputs, run_image
+from pqcore.sim.run import Run
+from pqcore.sim.stalls import Stalls
 from pqcore.toolchain.compiler import find_compiler
 from pqcore.toolchain.elf import Image
 from pqcore.toolchain.firmware import build_program, is_elf
@@ -26,6 +29,7 @@ from pqcore.toolchain.outputs import check_output
 @click.option("--max-cycles", type=click.IntRange(min=1), metavar="N", help="Stop after N cycles.")
 @click.option("--vcd", type=options.PATH, metavar="FILE", help="Write waveforms.")
 @click.option("--log", type=options.PATH, metavar="FILE", help="List every retired instruction.")
+@click.option("--stalls", is_flag=True, help="At the end, give the reason for every cycle.")
 @click.option(
     "--signature",
     type=options.PATH,
@@ -40,6 +44,7 @@ def run(
     max_cycles: int | None,
     vcd: Path | None,
     log: Path | None,
+    stalls: bool,
     signature: Path | None,
 ) -> int:
     """Run .c and .S files, or one .elf file, on the simulated core.
@@ -65,20 +70,45 @@ def run(
         sys.stdout.buffer.flush()
         return os.read(sys.stdin.fileno(), 1 << 16) if sys.stdin else b""
 
+    followers: list[Stalls] = []
+
+    def follow(run: Run) -> None:
+        followers.append(Stalls(run))
+        run.observe(followers[-1])
+
     try:
         result = run_image(
-            simulator, image, Console(read, echo), max_cycles=max_cycles, vcd=vcd, log=log
+            simulator,
+            image,
+            Console(read, echo),
+            max_cycles=max_cycles,
+            vcd=vcd,
+            log=log,
+            prepare=follow if stalls else None,
         )
     finally:
         sys.stdout.buffer.flush()
     if signature:
         lines = (f"{result.word_at(address):08x}\n" for address in addresses)
         signature.write_bytes("".join(lines).encode())
+    for follower in followers:
+        _show_stalls(follower, result.cycles)
     code, tool = result.exit_code or 0, "" if is_elf(files[0]) else f", {compiler.description}"
     errors.print(
         f"exit {code} after {result.cycles:,} cycles ({config.name}, {engine} engine{tool})"
     )
     return min(code, 255)  # a failure must not wrap around to 0
+
+
+def _show_stalls(stalls: Stalls, total: int) -> None:
+    table = empty_table("spent on")
+    for heading in ("cycles", "share"):
+        table.add_column(heading, justify="right")
+    for reason, cycles in stalls.cycles().items():
+        table.add_row(reason, f"{cycles:,}", f"{cycles / total:.1%}")
+    errors.print(table)
+    if stalls.divergence:
+        errors.print(stalls.divergence)
 
 
 def _signature_addresses(image: Image, config: Config) -> range:

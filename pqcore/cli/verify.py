@@ -98,6 +98,7 @@ def verify(
                 "format": FORMAT,
                 "rows": [{"name": kind, "by_distance": n} for kind, n in coverage.hazards.items()],
                 "traps": coverage.traps,
+                "pairs": coverage.pairs,
                 "never_retired": coverage.never_retired,
                 "seed": None if replay else seed,
                 "programs": campaign.programs,
@@ -128,6 +129,8 @@ def _show_coverage(coverage: Coverage) -> None:
         table.add_row(kind, *(f"{count:,}" for count in counts))
     show_table(table)
     click.echo("\nTraps: " + ", ".join(f"{name} {n:,}" for name, n in coverage.traps.items()))
+    if coverage.pairs:
+        click.echo("Pairs: " + ", ".join(f"{name} {n:,}" for name, n in coverage.pairs.items()))
     if coverage.never_retired:
         click.echo(f"Never ran without a trap, so not checked: {', '.join(coverage.never_retired)}")
 

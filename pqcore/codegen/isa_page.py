@@ -29,6 +29,12 @@ register, the second under Writes wins. A result for `x0` is dropped, and the ot
 written. Both have the same latency, and a trap or an interrupt never comes between them. In C they
 go through pointers, which must differ."""
 
+_PAIRING = """\
+A {} issues in the same cycle as a compute instruction next to it: arithmetic, `lui`,
+`auipc`, a multiplication, or one of a pipelined unit. Either may come first. The second must
+neither read nor write a register that the first writes. A pair waits until both have their
+sources."""
+
 _MODULAR = """\
 Results are in [0, q) when the sources are. Other inputs never trap, and give this, where w is the
 width of q in bits:
@@ -127,17 +133,25 @@ def _base(config: Config) -> list[str]:
         if record.writes:
             by_latency.setdefault(config.latencies[record.mnemonic], []).append(record.mnemonic)
     rows = ([_names(names), latency] for latency, names in sorted(by_latency.items()))
-    penalties = [
-        ["A branch that is not taken", 0],
-        ["`jal`, or a branch that is taken", config.timing.jump_penalty],
-        ["`jalr`, `mret`, `fence.i`, a CSR write, a trap", config.timing.redirect_penalty],
-    ]
+    jump = config.timing.jump_penalty
+    penalties = [["A branch that is not taken", 0], ["`jal`, or a branch that is taken", jump]]
+    if config.timing.predicts:
+        penalties = [
+            ["A forward branch that is not taken", 0],
+            ["`jal`, or a backward branch that is taken", jump - 1],
+            ["A forward branch that is taken, or a backward one that is not", jump],
+        ]
+    penalties.append(
+        ["`jalr`, `mret`, `fence.i`, a CSR write, a trap", config.timing.redirect_penalty]
+    )
+    partners = " or ".join(group for _, group in config.timing.pairs)
     return [
         "## RV32IM",
         "With Zicsr and Zifencei. Bus wait states add to these times. Nothing else runs during a "
         "division.",
         _table(["Instructions", "Latency"], rows),
         _table(["Change of flow", "Extra cycles"], penalties),
+        *(["## Paired issue", _PAIRING.format(partners)] if config.paired else []),
     ]
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from pqcore.extensions.btf import btf
 from pqcore.extensions.modular import pqvalue
+from pqcore.extensions.nttcop import nttcop
 from pqcore.isa.extension import Extension
 
 
@@ -22,4 +23,5 @@ BUILT_IN = {
     ),
     "pqvalue": BuiltIn(0b11, lambda latency: pqvalue("pqvalue", butterflies=True, latency=latency)),
     "btf": BuiltIn(0b100, btf),
+    "nttcop": BuiltIn(0b1000, nttcop),
 }

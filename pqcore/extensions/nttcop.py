@@ -11,7 +11,7 @@ from pqcore.units.ntt.modes import COEFFICIENTS, MODES, Mode
 from pqcore.units.ntt.schedule import requests
 from pqcore.units.ntt.unit import NttCoprocessor
 
-__all__ = ["MODES", "Mode", "nttcop"]
+__all__ = ["COEFFICIENTS", "MODES", "Mode", "nttcop"]
 
 _OPCODE, _FUNCT3 = 0x0B, 3
 
@@ -67,7 +67,7 @@ def nttcop(latency: int) -> Extension:
             funct7=0,
             writes=(),
             reference=_State.set_addresses,
-            steps=lambda state, source, destination: bytes(SETTLE),
+            steps=lambda source, destination: bytes(SETTLE),
             summary="sets the source address to rs1, and the destination to rs2",
         ),
         CoprocessorInstruction(
@@ -78,10 +78,10 @@ def nttcop(latency: int) -> Extension:
             writes=(),
             reference=_State.transform,
             legal=_State.can_start,
-            steps=lambda state, length, mode_number: requests(
+            steps=lambda length, mode_number: requests(
                 MODES[mode_number], length // COEFFICIENTS, latency
             ),
             summary="starts to transform rs1 coefficients in mode rs2",
         ),
     ]
-    return Extension("nttcop", records, unit=Unit, state=_State)  # pyright: ignore[reportArgumentType]
+    return Extension("nttcop", records, unit=Unit, state=_State)

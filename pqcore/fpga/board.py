@@ -10,7 +10,7 @@ from amaranth.build.res import ResourceError
 from amaranth.lib import io
 from amaranth_boards.resources import SPIFlashResources, UARTResource
 
-from pqcore.config import Config
+from pqcore.config import Config, preset_like
 from pqcore.errors import PqcoreError
 from pqcore.fpga import board_file
 from pqcore.fpga.devices import DEVICES, Device
@@ -53,11 +53,8 @@ class Board:
         return DEVICES[self.device]
 
     def tuned_for(self, config: Config) -> Self:
-        """With the clock, seed and trims of the preset that has `config`'s instructions."""
-        for name, settings in self.preset.items():
-            if Config.preset(name).extension_id == config.extension_id:
-                return replace(self, **settings)
-        return self
+        """With the clock, seed and trims of the preset that `config` is like."""
+        return replace(self, **self.preset.get(preset_like(config) or "", {}))
 
     def fit(self, config: Config) -> Config:
         """`config` as this board runs it."""

@@ -13,6 +13,7 @@ from pqcore.fpga.protocol import Cause, Command, Description
 from pqcore.memory_map import BOOT_ROM, KIB
 from pqcore.soc import supervisor
 from pqcore.soc.serial import clocks_per_bit
+from pqcore.timing import PAIRINGS
 from pqcore.toolchain.cache import cached
 from pqcore.toolchain.compiler import Compiler, find_compiler
 from pqcore.toolchain.elf import Image, read_elf
@@ -34,6 +35,7 @@ def describe(config: Config, *, clock_hz: float, baud: int) -> Description:
         trims=sum(1 << bit for bit, name in enumerate(TRIMS) if name in config.trim),
         clock_hz=round(clock_hz),
         baud=round(clock_hz / clocks_per_bit(clock_hz, baud)),
+        pairing=list(PAIRINGS).index(config.pairing),
     )
 
 

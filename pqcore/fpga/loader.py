@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from pqcore.config import PRESETS, TRIMS, Config
+from pqcore.config import TRIMS, Config, preset_like
 from pqcore.errors import PqcoreError
 from pqcore.extensions import BUILT_IN
 from pqcore.fpga import protocol
@@ -11,6 +11,7 @@ from pqcore.fpga.port import Port
 from pqcore.fpga.protocol import Cause, Command, Description
 from pqcore.memory_map import format_size
 from pqcore.soc.serial import BAUD, MAX_BAUD_ERROR
+from pqcore.timing import PAIRINGS
 from pqcore.toolchain.compiler import Compiler
 from pqcore.toolchain.elf import Image
 from pqcore.toolchain.firmware import Files, build_program
@@ -41,13 +42,14 @@ class Loader:
 
     def with_own_extensions(self, config: Config) -> Config:
         """`config`, with the board's built-in extensions in place of its own."""
-        own = Config(extensions=_built_in(self.board.extension_id))
-        name = next((n for n in PRESETS if Config.preset(n).extensions == own.extensions), own.name)
+        own = self.fit(Config(extensions=_built_in(self.board.extension_id)))
+        name = preset_like(own) or own.name
         outside = [each for each in config.extensions if not isinstance(each, str)]
         return replace(config, name=name, extensions=[*own.extensions, *outside])
 
     def fit(self, config: Config) -> Config:
         """`config` as the board runs it. The board may have more extensions, but not fewer."""
+        config.require_rtl()
         board = self.board
         if config.extension_id & ~board.extension_id:
             wanted = " and ".join(each.name for each in config.added)
@@ -56,6 +58,7 @@ class Loader:
             ram_size=board.ram_size,
             single_port_ram=board.code_size < board.ram_size,
             butterfly_latency=board.butterfly_latency,
+            pairing=dict(enumerate(PAIRINGS)).get(board.pairing, "none"),
             trim=[name for bit, name in enumerate(TRIMS) if board.trims >> bit & 1],
         )
 

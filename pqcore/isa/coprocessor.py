@@ -10,7 +10,7 @@ from pqcore.isa.instruction import Instruction
 class CoprocessorInstruction(Instruction):
     """`reference` does all the work at once, and `steps` says how long the unit takes over it.
 
-    `steps` takes the arguments of `reference`. It gives a byte for each cycle that `busy` is high
+    `steps` takes the values of `reads`. It gives a byte for each cycle that `busy` is high
     if the unit is never stopped, from the one after the instruction is taken: 1 where the unit
     makes a memory request, else 0.
     """

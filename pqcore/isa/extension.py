@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pqcore.errors import PqcoreError, user_location
+from pqcore.isa.coprocessor import CoprocessorInstruction
 from pqcore.isa.instruction import Instruction
 
 MAX_PIPELINED_LATENCY = 8
@@ -36,7 +37,7 @@ class Extension:
     _: KW_ONLY
     unit: type[Any]
     latency: int = 0  # 0 stands for the least that the kind of unit allows
-    state: Callable[[], object] | None = None
+    state: Callable[..., object] | None = None
     sources: Sequence[Source] = ()
     replaces: Mapping[str, Source] = field(default_factory=dict)
     location: str = field(default_factory=user_location, init=False, repr=False)
@@ -101,6 +102,10 @@ class Extension:
     @property
     def pipelined(self) -> bool:
         return self.unit.pipelined
+
+    @property
+    def is_coprocessor(self) -> bool:
+        return isinstance(self.instructions[0], CoprocessorInstruction)
 
     @property
     def source_count(self) -> int:

@@ -17,7 +17,7 @@ from amaranth.lib.data import View
 from amaranth.lib.wiring import In, Out
 
 from pqcore.config import Config
-from pqcore.memory_map import RAM_BASE
+from pqcore.memory_map import RAM_BASE, Region
 from pqcore.pipeline.bus import DATA_BUS, FETCH_BUS, DataBus, FetchBus
 from pqcore.pipeline.commit import Commit
 from pqcore.pipeline.csr import INTERRUPT_LINES
@@ -27,6 +27,7 @@ from pqcore.pipeline.fetch import Fetch
 from pqcore.pipeline.issue import Issue
 from pqcore.pipeline.pairing import PairedFetch
 from pqcore.pipeline.retire import RETIRED, retired
+from pqcore.pipeline.shared_bus import SharedBus
 from pqcore.pipeline.units import Units
 from pqcore.pipeline.writeback import Writeback
 
@@ -38,10 +39,16 @@ class Core(wiring.Component):
     retired: list[View]  # only with `retire_port`
 
     def __init__(
-        self, config: Config, *, reset_address: int | Value = RAM_BASE, retire_port: bool = False
+        self,
+        config: Config,
+        *,
+        reset_address: int | Value = RAM_BASE,
+        reach: Region | None = None,
+        retire_port: bool = False,
     ) -> None:
+        """`reach` is where a coprocessor may read and write; by default, the config's RAM."""
         config.require_rtl()
-        self._config = config
+        self._config, self._reach = config, reach or config.ram
         self._reset_address = reset_address
         self._retire_port = retire_port
         super().__init__(
@@ -60,11 +67,22 @@ class Core(wiring.Component):
         m.submodules.fetch = fetch = front_end(reset_address=self._reset_address)
         m.submodules.decoder = decoder = Decoder(config)
         m.submodules.execute = execute = Execute(config)
-        m.submodules.units = units = Units(config)
+        m.submodules.units = units = Units(config, self._reach)
         m.submodules.commit = commit = Commit(config)
         issue, writeback = Issue(config), Writeback(config)
         m.submodules.issue = EnableInserter(commit.advance)(issue)
         m.submodules.writeback = EnableInserter(commit.advance)(writeback)
+
+        data = self.data
+        if config.has_coprocessor:
+            m.submodules.shared_bus = shared = SharedBus()
+            wiring.connect(m, wiring.flipped(self.data), shared.bus)
+            wiring.connect(m, units.memory, shared.coprocessor)
+            data, kind = shared.pipeline, execute.instruction.kind
+            m.d.comb += [
+                shared.claimed.eq(execute.offering & (kind.load | kind.store)),
+                units.coprocessor_runs.eq(shared.coprocessor_runs),
+            ]
 
         wiring.connect(m, wiring.flipped(self.fetch), fetch.bus)
         wiring.connect(m, writeback.in_flight, issue.in_flight)
@@ -96,11 +114,11 @@ class Core(wiring.Component):
             execute.flush.eq(commit.redirect.taken),
         ]
         m.d.comb += [
-            self.data.request.eq(execute.request),
-            self.data.address.eq(execute.address),
-            self.data.write.eq(execute.instruction.kind.store),
-            self.data.lanes.eq(execute.lanes),
-            self.data.write_data.eq(execute.write_data),
+            data.request.eq(execute.request),
+            data.address.eq(execute.address),
+            data.write.eq(execute.instruction.kind.store),
+            data.lanes.eq(execute.lanes),
+            data.write_data.eq(execute.write_data),
         ]
         m.d.comb += [
             units.instruction.eq(execute.instruction),
@@ -111,9 +129,9 @@ class Core(wiring.Component):
         m.d.comb += [
             commit.executed.eq(execute.executed),
             commit.alu_result.eq(writeback.in_flight.values[0][0]),
-            commit.bus_done.eq(self.data.done),
-            commit.bus_error.eq(self.data.error),
-            commit.bus_data.eq(self.data.read_data),
+            commit.bus_done.eq(data.done),
+            commit.bus_error.eq(data.error),
+            commit.bus_data.eq(data.read_data),
             commit.unit_done.eq(units.done),
             commit.interrupt_lines.eq(self.interrupts),
         ]

@@ -70,7 +70,7 @@ class Issue(wiring.Component):
             writers = [each for row in flight.entering for each in reversed(row)]
             matches = Cat(each.used & (each.number == source.number) for each in writers)
             *first, none = _first_set(m, platform, matches)
-            found = [
+            found: list[Value] = [
                 Cat(reversed(first[n : n + len(lanes)])) for n in range(0, len(first), len(lanes))
             ]
             found.append(Mux(none, regfile.live[port], 0))

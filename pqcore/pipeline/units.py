@@ -7,7 +7,9 @@ from amaranth.lib.wiring import In, Out
 from pqcore.config import Config
 from pqcore.isa.extension import Extension
 from pqcore.isa.instruction import READ_PORT
+from pqcore.memory_map import Region
 from pqcore.pipeline.decode import decoded_layout
+from pqcore.units.coprocessor import MEMORY_PORT, Coprocessor, MemoryPort
 from pqcore.units.interface import StatefulUnit, Unit
 from pqcore.units.logic import one_hot_mux
 
@@ -17,20 +19,23 @@ class Units(wiring.Component):
     operands: list[Signal]
     offering: Signal
     advance: Signal
+    coprocessor_runs: Signal
 
     results: list[list[Signal]]  # by extension and write port
     blocked: Signal  # its stateful unit is not ready for it
     illegal: Signal
     done: Signal
     busy: Signal
+    memory: MemoryPort  # the coprocessor's, if there is one
 
-    def __init__(self, config: Config) -> None:
-        self._extensions = config.all_extensions
+    def __init__(self, config: Config, reach: Region) -> None:
+        self._extensions, self._reach = config.all_extensions, reach
         super().__init__(
             {
                 "instruction": In(decoded_layout(config)),
                 "operands": In(32).array(config.read_ports),
-                **dict.fromkeys(("offering", "advance"), In(1)),
+                **dict.fromkeys(("offering", "advance", "coprocessor_runs"), In(1)),
+                "memory": Out(MEMORY_PORT),
                 "results": Out(32).array(len(self._extensions), config.write_ports),
                 **dict.fromkeys(("blocked", "illegal", "done", "busy"), Out(1)),
             }
@@ -40,7 +45,7 @@ class Units(wiring.Component):
         m = Module()
         stateful: list[tuple[Value, StatefulUnit]] = []
         for index, extension in enumerate(self._extensions):
-            unit: Unit = extension.unit(extension)
+            unit: Unit = extension.unit(extension, *[self._reach] * extension.is_coprocessor)
             m.d.comb += unit.op.eq(self.instruction.op)
             for position, source in enumerate(unit.sources):
                 m.d.comb += source.eq(self._source(extension, unit, position))
@@ -49,7 +54,11 @@ class Units(wiring.Component):
 
             name = f"{index}_{extension.name}"
             if isinstance(unit, StatefulUnit):
-                m.submodules[name] = unit
+                if isinstance(unit, Coprocessor):
+                    wiring.connect(m, wiring.flipped(self.memory), unit.memory)
+                    m.submodules[name] = EnableInserter(self.coprocessor_runs)(unit)
+                else:
+                    m.submodules[name] = unit
                 chosen = self.instruction.unit[index]
                 m.d.comb += unit.valid.eq(chosen & self.offering & ~unit.illegal)
                 stateful.append((chosen, unit))

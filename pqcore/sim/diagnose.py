@@ -106,7 +106,8 @@ def _explain_illegal(record: Retired, where: str, config: Config) -> str:
 
     presets = [Config.preset(name) for name in PRESETS]
     if able := [preset for preset in presets if identify(word, preset.instructions)]:
-        choices = " or ".join(f"--config {preset.name}" for preset in able)
         text = disassemble(word, able[0].instructions)
+        alike = (preset for preset in able if disassemble(word, preset.instructions) == text)
+        choices = " or ".join(f"--config {preset.name}" for preset in alike)
         return f"{opening}: {text}. {config.name} lacks it; use {choices}."
     return f"{opening}: {text}. No preset has it; build with -march=rv32im."

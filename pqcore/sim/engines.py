@@ -13,6 +13,7 @@ from pqcore.sim.log import HEADING, InstructionLog
 from pqcore.sim.model import ModelEngine
 from pqcore.sim.python_engine import PythonEngine
 from pqcore.sim.run import Engine, Run
+from pqcore.sim.stalls import Stalls
 from pqcore.toolchain.elf import Image
 from pqcore.toolchain.outputs import WAVEFORMS, check_output
 
@@ -40,7 +41,7 @@ def run_image(
     log: Path | None = None,
     prepare: Callable[[Run], None] | None = None,
 ) -> Run:
-    """`prepare` may change memory before the start."""
+    """`prepare` may change memory before the start, and set an observer."""
     limit = engine.default_max_cycles if max_cycles is None else max_cycles
     if not isinstance(limit, int) or limit < 1:
         raise PqcoreError(f"max_cycles must be a whole number, 1 or more, not {limit!r}.")
@@ -51,6 +52,6 @@ def run_image(
     with ExitStack() as stack:
         if log:
             file = stack.enter_context(log.open("w", encoding="utf-8"))
-            run.observer = InstructionLog(file, image, engine.config)
+            run.observe(InstructionLog(file, image, engine.config, Stalls(run)))
         engine.run(run)
     return run

@@ -10,21 +10,26 @@ from pqcore.isa.modular import ModularInstruction
 from pqcore.isa.privileged import Cause, Interrupt
 from pqcore.isa.rv32i import BaseInstruction, Kind
 from pqcore.sim.record import INTERRUPT_BIT, Retired
+from pqcore.sim.stalls import Stalls
 from pqcore.toolchain.elf import Image
 
 HEADING = f"{'cycle':>10}  {'pc':8}  {'source':22}  {'instruction':36}  operands -> results"
 
 
 class InstructionLog:
-    def __init__(self, file: TextIO, image: Image, config: Config) -> None:
-        self._file, self._image, self._config = file, image, config
+    def __init__(self, file: TextIO, image: Image, config: Config, stalls: Stalls) -> None:
+        self._file, self._image, self._config, self._stalls = file, image, config, stalls
         self._known: dict[tuple[int, int], tuple[str, Instruction | None]] = {}
         file.write(f"{HEADING}\n")
 
     def __call__(self, record: Retired) -> None:
         text, instruction = self._known.get((record.pc, record.word)) or self._describe(record)
         effects = _trap(record) if record.trap or not instruction else _effects(record, instruction)
-        self._file.write(f"{record.cycle:10}  {text}  {effects}".rstrip() + "\n")
+        self._stalls(record)
+        notes = ["paired"] * self._stalls.paired
+        notes += [f"{cycles:+} {reason}" for reason, cycles in self._stalls.latest]
+        timing = f"  ({', '.join(notes)})" if notes else ""
+        self._file.write(f"{record.cycle:10}  {text}  {effects}".rstrip() + f"{timing}\n")
 
     def _describe(self, record: Retired) -> tuple[str, Instruction | None]:
         pc, instructions = record.pc, self._config.instructions

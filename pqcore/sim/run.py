@@ -62,6 +62,11 @@ class Run:
         self.stack_limit = self.image.symbols.get("__stack_limit", 0)
         self._fatal_vector = self.image.symbols.get("pq_unhandled_trap")
 
+    def observe(self, observer: Callable[[Retired], bool | None]) -> None:
+        """Adds one to any that is there."""
+        earlier = self.observer
+        self.observer = (lambda each: earlier(each) or observer(each)) if earlier else observer
+
     def read(self, address: int, size: int) -> bytes:
         offset = address - self.config.ram.base
         return bytes(self.memory[offset : offset + size]) if offset >= 0 else b""

@@ -38,7 +38,7 @@ class Timer(wiring.Component):
         # Other offsets never get here, so a few address bits tell these apart.
         table = {Pattern(0xFFFF, offset): 1 << n for n, offset in enumerate(CLINT_WORDS)}
         select = named(m, "select", look_up(bus.offset, table, len(table)))
-        chosen = dict(zip(CLINT_WORDS, select, strict=True))
+        chosen: dict[int, Value] = dict(zip(CLINT_WORDS, select, strict=True))
         m.d.comb += bus.read_data.eq(one_hot_mux((chosen[at], word) for at, word in words.items()))
 
         writes = {offset: bus.selected & bus.write & each for offset, each in chosen.items()}

@@ -92,6 +92,17 @@ def build_program(
     return image
 
 
+def build_bare(assembly: str, config: Config, compiler: Compiler) -> Image:
+    """A whole program with its own `_start`. It is quick, since no library is built."""
+    with TemporaryDirectory(prefix="pqcore-") as folder:
+        scratch = Path(folder)
+        source, output = scratch / "bare.S", scratch / "bare.o"
+        source.write_text(assembly, encoding="utf-8")
+        (scratch / "pqcore_isa.inc").write_text(intrinsics.assembler_macros(config), "utf-8")
+        _compile_all(compiler, scratch, [(source, ())], [output], scratch)
+        return read_elf(_link(compiler, [output], config, scratch), name="the program")
+
+
 @cache
 def _own_sources() -> list[bytes]:
     return file_contents(resources.FIRMWARE) + file_contents(resources.PACKAGE, "*.py")

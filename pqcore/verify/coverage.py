@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 from pqcore.config import Config
@@ -38,6 +39,7 @@ class Coverage:
         self._units = {i.mnemonic: e.name for e in config.all_extensions for i in e.instructions}
         self._traps: Counter[int] = Counter()
         self._retired: set[str] = set()
+        self._pairs: Counter[tuple[str, str]] = Counter()
 
         producers = ["alu", "load", "csr"]
         for each in config.all_extensions:
@@ -58,6 +60,17 @@ class Coverage:
         return {name: self._traps[cause] for cause, name in _TRAPS.items() if cause not in absent}
 
     @property
+    def pairs(self) -> dict[str, int]:
+        """How often each kind of instruction issued beside each other kind that it may."""
+        timing = self._config.timing
+        examples = {groups[0]: name for name, groups in timing.groups.items() if groups}
+        return {
+            f"{first} then {second}": self._pairs[first, second]
+            for first, second in product(examples, repeat=2)
+            if timing.may_pair(examples[first], examples[second])
+        }
+
+    @property
     def never_retired(self) -> list[str]:
         records = self._config.instructions
         return [
@@ -76,6 +89,9 @@ class Coverage:
             shape = shapes.get(record.word) or shapes.setdefault(
                 record.word, self._shape(record.word)
             )
+            if now and record.cycle == records[now - 1].cycle:
+                groups, older = self._config.timing.groups, shapes[records[now - 1].word]
+                self._pairs[groups[older.mnemonic][0], groups[shape.mnemonic][0]] += 1
             for number, port in shape.reads:
                 then, read, _ = writers[number]
                 if now - then < far:

@@ -53,7 +53,8 @@ def compare(engine: Engine, program: Program, max_records: int = MAX_RECORDS) ->
 
     rtl, model = (Run(config=config, image=image, max_cycles=1 << 62) for _ in range(2))
     rtl.disturbance, rtl.handles_traps = program.disturbance, True
-    rtl.patience = (5_000 if knows_timing(config) else 100_000) + 4 * max(config.latencies.values())
+    is_brisk = knows_timing(config) and not config.has_coprocessor
+    rtl.patience = (5_000 if is_brisk else 100_000) + 4 * max(config.latencies.values())
     model.external_edges = rtl.external_edges
     hart = Hart(model)
     rules = InterruptRules(hart, rtl.external_edges)

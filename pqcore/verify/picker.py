@@ -32,7 +32,10 @@ class Picker:
         moduli = {i.q for i in config.instructions if isinstance(i, ModularInstruction)}
         self._edges = [*_EDGES, *(q + step for q in sorted(moduli) for step in (-1, 0, 1))]
         # Units that hold up the pipeline hide the hazards around them, so they come less often.
-        self._weights = [4 if each.pipelined else 1 for each in config.all_extensions]
+        self._weights = [
+            4 if each.pipelined else 0 if each.is_coprocessor else 1
+            for each in config.all_extensions
+        ]
 
     def register(self, spare: int | None = None) -> int:
         """Now and then x0, and never `spare`."""

@@ -97,7 +97,7 @@ class Bench:
         """Gives the busy cycles. It leaves the unit in its first ready cycle, not yet ticked."""
         record = self.extension.instructions[op]
         assert record.accepts(self.state, rs1, rs2)
-        steps = record.steps(self.state, rs1, rs2)
+        steps = record.steps(rs1, rs2)
         record.evaluate(self.state, rs1, rs2)
 
         assert self.tick(1, op, rs1, rs2) == (0, 0, 0, 0)

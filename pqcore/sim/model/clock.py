@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from pqcore.config import Config
+from pqcore.isa.coprocessor import CoprocessorInstruction
 from pqcore.isa.disassemble import identify
 from pqcore.isa.fields import REGISTER_FIELDS
 from pqcore.isa.instruction import Instruction
@@ -33,6 +34,7 @@ class _Shape:
     reason: str = ""  # why an instruction that reads its result waits
     port_cycles: int = 0  # beyond the first, where the register file has too few ports
     predicted: bool = False
+    awaits_coprocessor: bool = False
     effect: "Callable[[_Shape, Retired], None] | None" = None
 
 
@@ -53,6 +55,8 @@ class Clock:
         self._arrival = self._fetch_depth  # when the next instruction reaches execute
         self._ready, self._reasons = [0] * 32, [""] * 32
         self._unfetched: tuple[int, ...] = ()  # times at which no instruction can arrive
+        # The coprocessor's work, and the cycle it would have begun in had it never been stopped.
+        self._steps, self._first_step = b"", 0
 
         self.in_pair = False  # the next instruction has issued beside the last
         self.pairs = 0
@@ -86,6 +90,9 @@ class Clock:
         self._issue, self._arrival = time, time + 1
         if shape.port_cycles:
             self.wait("register ports", shape.port_cycles)
+        if shape.awaits_coprocessor:
+            idle = self._first_step + len(self._steps)
+            self.wait("coprocessor", max(idle - self._issue - self._frozen, 0))
         return self._issue + self._frozen + 1
 
     def wait(self, reason: str, cycles: int) -> None:
@@ -93,9 +100,16 @@ class Clock:
         self._issue += cycles
         self._delay(reason, cycles)
 
+    def freeze(self, reason: str, cycles: int) -> None:
+        """It stays in commit for that much longer, and nothing else moves."""
+        self._frozen += cycles
+        self._stall(reason, cycles)
+
     def retire(self, record: Retired) -> int:
         """Returns the cycles for which it stayed in commit beyond the first."""
         if record.trap:
+            if self._shape.effect == self._access:
+                self._take_bus()
             self.in_pair = False
             self._delay("trap", self._timing.redirect_penalty)
             return 0
@@ -120,18 +134,28 @@ class Clock:
         self._arrival += cycles
         self._stall(reason, cycles)
 
-    def _freeze(self, reason: str, cycles: int) -> None:
-        self._frozen += cycles
-        self._stall(reason, cycles)
-
     # The effects.
 
     def _access(self, _: _Shape, record: Retired) -> None:
+        if self._steps:
+            self._take_bus()
         if self._config.single_port_ram and not record.address >> BANK_BIT & 1:
             # That is the bank that fetch uses, so this cycle's fetch is lost.
             self._unfetched = (*self._unfetched[-1:], self._issue + self._fetch_depth)
         if self._timing.wait_states and record.address in self._config.ram:
-            self._freeze("wait states", self._timing.wait_states)
+            self.freeze("wait states", self._timing.wait_states)
+
+    def _take_bus(self) -> None:
+        """The coprocessor stands still if it wanted the bus in this cycle."""
+        step = self._issue + self._frozen - self._first_step
+        if step < len(self._steps) and self._steps[step]:
+            self._first_step += 1 + self._timing.wait_states
+
+    def _start_coprocessor(self, shape: _Shape, record: Retired) -> None:
+        assert isinstance(shape.record, CoprocessorInstruction)
+        steps = shape.record.steps(record.operand0, record.operand1)
+        self._steps = steps.replace(b"\1", b"\1" + bytes(self._timing.wait_states))
+        self._first_step = self._issue + self._frozen + 1
 
     def _jump(self, shape: _Shape, _: Retired) -> None:
         self._delay("jump", max(self._timing.jump_penalty - shape.predicted, 0))
@@ -150,7 +174,7 @@ class Clock:
     def _await_unit(self, shape: _Shape, _: Retired) -> None:
         assert shape.record
         mnemonic = shape.record.mnemonic
-        self._freeze(self._owners[mnemonic].name, self._timing.latencies[mnemonic] - shape.latency)
+        self.freeze(self._owners[mnemonic].name, self._timing.latencies[mnemonic] - shape.latency)
 
     def _learn(self, word: int) -> _Shape:
         shape = self._shapes[word] = _Shape(record := identify(word, self._config.instructions))
@@ -168,7 +192,10 @@ class Clock:
             (reads - 1) // timing.read_ports, (writes - 1) // timing.write_ports, 0
         )
 
-        if not isinstance(record, BaseInstruction):
+        shape.awaits_coprocessor = self._config.has_coprocessor and mnemonic.startswith("fence")
+        if isinstance(record, CoprocessorInstruction):
+            shape.awaits_coprocessor, shape.effect = True, self._start_coprocessor
+        elif not isinstance(record, BaseInstruction):
             if not self._owners[mnemonic].pipelined:
                 shape.latency, shape.effect = min(shape.latency, COMMIT_LATENCY), self._await_unit
         elif record.kind in (Kind.LOAD, Kind.STORE):

@@ -47,7 +47,11 @@ class Hart:
         self.clock = Clock(config)
         self._decoded: dict[int, _Decoded] = {}
         self._owners = {i.mnemonic: e for e in config.all_extensions for i in e.instructions}
-        self._states = {e.name: [e.state()] for e in config.all_extensions if e.state}
+        self._states = {
+            each.name: [each.state(run.memory, config.ram) if each.is_coprocessor else each.state()]
+            for each in config.all_extensions
+            if each.state
+        }
         # What an instruction may set, beside returning its first result.
         self._cycle = self._next_pc = self._address = self._second_result = 0
 

@@ -1,0 +1,54 @@
+"""Where a run's cycles went: the timing model, following the instructions that an engine retires."""
+
+from collections import Counter
+
+from pqcore.isa.disassemble import disassemble
+from pqcore.isa.rv32i import RV32I
+from pqcore.sim import diagnose
+from pqcore.sim.model.clock import NO_WORD, Clock
+from pqcore.sim.record import Retired
+from pqcore.sim.run import Run
+
+_WFI = RV32I["wfi"].match
+
+
+class Stalls:
+    """An observer. Cycles that the model did not predict are "unexplained"."""
+
+    def __init__(self, run: Run) -> None:
+        self._run, self._clock = run, Clock(run.config)
+        self._clock.on_stall = lambda reason, cycles: self.latest.append((reason, cycles))
+        self._pairs_below = run.config.code.end - 4 if run.config.timing.pairs else 0
+        self.instructions = 0
+        self.latest: list[tuple[str, int]] = []  # what the last instruction waited for, or cost
+        self.paired = False  # it issued beside the one before
+        self.divergence: str | None = None
+
+    def __call__(self, record: Retired) -> None:
+        clock, pc = self._clock, record.pc
+        self.latest, self.paired = [], clock.in_pair
+        self.instructions += 1
+        has_neighbour = record.word and pc < self._pairs_below
+        cycle = clock.issue(record.word, self._run.word_at(pc + 4) if has_neighbour else NO_WORD)
+        if record.word == _WFI:  # only the outside world knows for how long
+            clock.wait("wfi", record.cycle - cycle)
+            cycle = record.cycle
+        cycle += clock.retire(record)
+        if cycle != record.cycle:
+            clock.freeze("unexplained", record.cycle - cycle)
+            self.divergence = self.divergence or self._describe(record, cycle)
+
+    def cycles(self) -> dict[str, int]:
+        """By reason, the stalls largest first. They add up to the run's cycles."""
+        pairs = self._clock.pairs
+        issued = {"one instruction": self.instructions - 2 * pairs, "a pair": pairs}
+        stalls = Counter({reason: n for reason, n in self._clock.stalls.items() if n})
+        return {name: n for name, n in issued.items() if n} | dict(stalls.most_common())
+
+    def _describe(self, record: Retired, predicted: int) -> str:
+        text = disassemble(record.word, self._run.config.instructions, pc=record.pc)
+        return (
+            f"The timing model first differs at instruction {self.instructions:,}, {text} "
+            f"{diagnose.place(record.pc, self._run.image)}: it predicts cycle {predicted:,}, and "
+            f"the RTL gives {record.cycle:,}."
+        )
