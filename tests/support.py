@@ -7,14 +7,23 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pytest
+
 from pqcore import Config, Machine
+from pqcore.config import PRESETS
+from pqcore.memory_map import FINISHER, FINISHER_PASS
 from pqcore.sim.console import Console
 from pqcore.sim.engines import ENGINES
 from pqcore.sim.run import Run
 from pqcore.toolchain.compiler import find_compiler
-from pqcore.toolchain.firmware import build_program
+from pqcore.toolchain.firmware import build_bare, build_program
 
 ROOT = Path(__file__).parent.parent
+
+
+def presets(*, quick):
+    """Every preset, as parameters. Those not listed run with the slow tests."""
+    return [pytest.param(name, marks=[pytest.mark.slow] * (name not in quick)) for name in PRESETS]
 
 
 @cache
@@ -35,10 +44,24 @@ def compiled(text, config, suffix=".S", cc=None):
         return build_program(source, config, find_compiler(cc))
 
 
+_AROUND = f"""
+.section .text.init, "ax"
+.globl _start
+_start: la sp, __stack_top; j main
+.text
+main: {{}}
+end: li a0, {FINISHER.base}; li a1, {FINISHER_PASS}; sw a1, 0(a0)
+"""
+
+
+@cache
+def assembled(body, config):
+    return build_bare(_AROUND.format(f"{body}\n"), config, find_compiler())
+
+
 def trace(body, config, engine="compiled", **options):
-    """Runs assembly as main, with t6 free. Gives the records from its start, and the Run."""
-    text = f".globl main\nmain:\n{body}\n.globl end\nend: li a0, 0; tail exit"
-    image, records = compiled(text, config), []
+    """Runs assembly with a stack. Gives its records, and the Run."""
+    image, records = assembled(body, config), []
     options = {"max_cycles": 200_000, "console": Console()} | options
     run = Run(config=config, image=image, observer=records.append, **options)
     engine_for(config, engine).run(run)

@@ -42,7 +42,7 @@ class CompiledEngine:
         library = self.prepare(waveforms=run.vcd is not None)
         driver = Driver(run)
         report = ctypes.create_string_buffer(REPORT_BYTES + 3)  # C++ copies whole words
-        view = memoryview(report)
+        view = memoryview(report).cast("B")
         controls_size = (CONTROLS.size + 31) // 32 * 4
         with ExitStack() as stack:
             simulation = library.pq_create(

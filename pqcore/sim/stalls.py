@@ -1,4 +1,4 @@
-"""Where a run's cycles went: the timing model, following the instructions that an engine retires."""
+"""Where a run's cycles went: the timing model, following what an engine retires."""
 
 from collections import Counter
 

@@ -1,6 +1,6 @@
 """The CLINT: a 64-bit timer that counts core clocks, and the software interrupt."""
 
-from amaranth.hdl import Cat, Const, Module, Signal
+from amaranth.hdl import Cat, Const, Module, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 

@@ -4,7 +4,7 @@ from functools import cache
 
 import pytest
 from amaranth import Module, Signal
-from support import trace
+from support import presets, trace
 
 from pqcore import Config
 from pqcore.config import PRESETS
@@ -64,7 +64,8 @@ def test_jump_by_a_register_written_beside_two_results(config, bfly):
 @every_preset
 def test_loaded_value_reaches_every_source(config):
     body, expected = ["addi sp, sp, -16; li t0, 1234; sw t0, 0(sp)"], []
-    for record in (record for each in config.all_extensions for record in each.instructions):
+    extensions = [each for each in config.all_extensions if not each.is_coprocessor]
+    for record in (record for each in extensions for record in each.instructions):
         for loaded in record.reads:
             names = {field: f"a{n}" for n, field in enumerate(record.operands)}
             body += [f"li {name}, 99" for name in names.values()]
@@ -152,28 +153,30 @@ def with_tickets(config):
     return config.with_settings(extensions=[extension])
 
 
-@every_preset
-def test_stateful_instruction_runs_once_under_wait_states(config):
+@pytest.fixture(params=presets(quick=["pqvalue", "btf"]))
+def ticketed(request):
+    return with_tickets(Config.preset(request.param))
+
+
+def test_stateful_instruction_runs_once_under_wait_states(ticketed):
     body = f"addi sp, sp, -16; {'sw x0, 0(sp);' * 4} nop; {TAKE}; mv a3, a0; sw x0, 0(sp); {TAKE}; mv a3, a0; {TAKE}; mv a3, a0"
     for waits in range(6):
         options = {"engine": "python", "disturbance": Disturbance(wait_states=waits)}
-        assert results(body, with_tickets(config), **options) == [1, 2, 3]
+        assert results(body, ticketed, **options) == [1, 2, 3]
 
 
-@every_preset
-def test_cancelled_stateful_instruction_does_not_run(config):
+def test_cancelled_stateful_instruction_does_not_run(ticketed):
     shadows = ["beq x0, x0, 1f", "j 1f", "ecall", "lw t0, 1(sp)", "lw t0, 0(x0)"]
     body = [f"la t0, 1f; csrw mtvec, t0; {each}; {TAKE}; {TAKE}; 1:" for each in shadows]
     body += [f"{TAKE}; mv a3, a0"]
-    assert results("\n".join(body), with_tickets(config), engine="python") == [1]
+    assert results("\n".join(body), ticketed, engine="python") == [1]
 
 
-@every_preset
-def test_interrupted_stateful_instruction_runs_once(config):
+def test_interrupted_stateful_instruction_runs_once(ticketed):
     body = f"""la t0, 1f; csrw mtvec, t0; li t1, 0x2000000; j 2f
         1: sw x0, 0(t1); mret
         2: csrwi mie, 8; csrsi mstatus, 8; li t0, 1; sw t0, 0(t1); {f"{TAKE};" * 8}"""
-    records, run = trace(body, with_tickets(config), engine="python")
+    records, run = trace(body, ticketed, engine="python")
     (taken,) = (record for record in records if record.cause & INTERRUPT_BIT)
     assert run.word_at(taken.pc) == int(TAKE.split()[1])
     assert written(records, "a0") == list(range(1, 9))

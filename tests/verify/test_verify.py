@@ -31,7 +31,23 @@ def test_preset_agrees_and_everything_is_reached(preset):
     assert 0 < campaign.timed_instructions < campaign.instructions
     assert all(all(counts) for counts in campaign.coverage.hazards.values())
     assert all(campaign.coverage.traps.values())
+    assert all(campaign.coverage.pairs.values())
     assert campaign.coverage.never_retired == []
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"pairing": "loads", "ram_size": "4K"},
+        pytest.param(
+            {"pairing": "loads+stores", "extensions": ["nttcop", "btf"]}, marks=pytest.mark.slow
+        ),
+    ],
+)
+def test_options_combine(settings):
+    campaign = Campaign(engine_for(RV32IM.with_settings(**settings), "python"))
+    assert campaign.run(seed=1, instructions=10_000) is None
+    assert campaign.coverage.pairs and all(campaign.coverage.pairs.values())
 
 
 def test_a_core_without_a_timer():
