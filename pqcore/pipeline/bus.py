@@ -14,6 +14,7 @@ FETCH_BUS = wiring.Signature(
         "valid": In(1),
         "word": In(32),
         "error": In(1),
+        "next_address": Out(32),
         "next_word": In(32),
         "has_next": In(1),
     }
@@ -43,6 +44,7 @@ class FetchBus(wiring.PureInterface):
     multiplexer of its own can use those, to keep the late `taken` for its last level of logic.
 
     For paired issue, a memory that can also give the word after `word` raises `has_next`.
+    `next_address` is `address` + 4, but ready as early.
     """
 
     address: Signal
@@ -51,6 +53,7 @@ class FetchBus(wiring.PureInterface):
     valid: Signal
     word: Signal
     error: Signal
+    next_address: Signal
     next_word: Signal
     has_next: Signal
 

@@ -48,7 +48,7 @@ class Issue(wiring.Component):
                 regfile.results[lane].eq(flight.written[lane]),
             ]
 
-        waits = []
+        waits, still_waits, will_wait = [], [], []
         for port, operand in enumerate(self.operands):
             source, held = self.decoded.sources[port], self.instruction.sources[port]
             m.d.comb += [
@@ -61,10 +61,7 @@ class Issue(wiring.Component):
             select = Signal(len(rows) * len(lanes), name=f"select{port}", reset_less=True)
             words = (value for row in rows for value in row)
             m.d.comb += operand.eq(one_hot_mux(zip(select, words, strict=True)))
-            for slot, unfinished in enumerate(flight.unfinished):
-                chosen = select.word_select(slot, len(lanes))
-                for missing, pipe in zip(unfinished, lanes_by_pipe(self._config), strict=True):
-                    waits.append(missing & chosen[pipe].any())
+            waits += self._missing(select, flight.unfinished)
 
             # The youngest writer wins, and of one instruction's two results, the second.
             writers = [each for row in flight.entering for each in reversed(row)]
@@ -78,10 +75,26 @@ class Issue(wiring.Component):
             # While the instruction waits, its operands move a row on, and stay in the banks.
             moved, banks = select.shift_left(len(lanes)), select[-len(lanes) :]
             moved = moved[: len(select)] | banks.shift_left(len(select) - len(lanes))
-            m.d.sync += select.eq(Mux(self.stalled, moved, Mux(source.used, Cat(found), 0)))
+            chosen = Mux(source.used, Cat(found), 0)
+            m.d.sync += select.eq(Mux(self.stalled, moved, chosen))
+            still_waits += self._missing(moved, flight.entering_unfinished)
+            will_wait += self._missing(chosen, flight.entering_unfinished)
 
-        m.d.comb += self.waiting.eq(Cat(waits).any())
+        if self._config.paired:  # five ports take too long in execute, and decode has time to spare
+            m.d.sync += self.waiting.eq(
+                Mux(self.stalled, Cat(still_waits).any(), Cat(will_wait).any())
+            )
+        else:
+            m.d.comb += self.waiting.eq(Cat(waits).any())
         return m
+
+    def _missing(self, select: Value, unfinished: list[Signal]) -> list[Value]:
+        """High where `select` picks a result that is not there yet."""
+        return [
+            flag & select.word_select(slot, self._config.write_ports)[pipe].any()
+            for slot, flags in enumerate(unfinished)
+            for flag, pipe in zip(flags, lanes_by_pipe(self._config), strict=True)
+        ]
 
 
 def _first_set(m: Module, platform: object, bits: Value) -> list[Value]:

@@ -21,6 +21,7 @@ from pqcore.pipeline.decode import BUNDLE, field_value, is_access, kind_of
 from pqcore.pipeline.fetch import PORTS, FetchAddress
 from pqcore.pipeline.patterns import Pattern, look_up, matches_any
 from pqcore.units.logic import named
+from pqcore.units.slow_wire import finished
 
 _NOP = RV32I["addi"].encode()
 
@@ -83,8 +84,14 @@ class PairedFetch(wiring.Component):
             m.d.sync += [present.eq(0), kept.eq(0)]
 
         following = Cat(Const(0, 2), fetched.word_address + Cat(~takes_both, takes_both))[:32]
-        address = Mux(goes_on, following, Mux(steers & ~self.hold, target, pc))
-        fetched.drive(m, platform, bus, address, jump=self.jump, redirect=self.redirect)
+        onward = named(m, "onward", Mux(steers, target, Mux(bus.valid, following, pc)))
+        jump, redirect = self.jump, self.redirect
+        fetched.drive(m, platform, bus, Mux(self.hold, pc, onward), jump=jump, redirect=redirect)
+        # The choices come late, so each address has an adder of its own before them.
+        after = Mux(redirect.taken, redirect.target + 4, Mux(self.hold, pc + 4, onward + 4))
+        m.d.comb += bus.next_address.eq(
+            Mux(jump.taken, jump.target + 4, finished(m, platform, after))
+        )
         m.d.comb += [
             self.valid.eq(present & ~cancelled),
             self.word.eq(Mux(has_main, main, _NOP)),

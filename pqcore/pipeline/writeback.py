@@ -21,6 +21,7 @@ def in_flight_signature(config: Config) -> wiring.Signature:
         {
             "entering": Out(REGISTER).array(depth, lanes),
             "unfinished": Out(len(lanes_by_pipe(config))).array(depth),
+            "entering_unfinished": Out(len(lanes_by_pipe(config))).array(depth),
             "values": Out(32).array(depth, lanes),
             "written": Out(32).array(lanes),
         }
@@ -33,6 +34,7 @@ class InFlight(wiring.PureInterface):
     entering: list[list[data.View]]  # the destinations that each slot will hold in the next cycle
     values: list[list[Signal]]  # the results that each slot holds now
     unfinished: list[Signal]  # whether those are still missing, for each of a pair
+    entering_unfinished: list[Signal]  # the same for the next cycle, with paired issue
     written: list[Signal]  # the results that enter the last slot
 
 
@@ -90,7 +92,10 @@ class Writeback(wiring.Component):
 
             later = sum(1 << bit for bit, (joins, _) in enumerate(origins) if joins > slot)
             loading = [Const(slot < timing.COMMIT_LATENCY)] * self._paired
-            m.d.sync += out.unfinished[index].eq(Cat((origin & later).any(), *loading))
+            unfinished = Cat((origin & later).any(), *loading)
+            m.d.sync += out.unfinished[index].eq(unfinished)
+            if self._paired:
+                m.d.comb += out.entering_unfinished[index].eq(unfinished)
             for bit, (joins, results) in reversed(list(enumerate(origins))):  # a load is latest
                 for lane, result in enumerate(results if joins == slot else []):
                     values[lane] = (

@@ -50,13 +50,8 @@ class BlockRam(wiring.Component):
         if len(self._banks) == 1:
             word, read_data = bank(0, fetch.address[2:], data.address[2:], writes)
         else:
-            # After an odd word comes the next row's even one. The late jump is chosen last.
-            usual, target = (
-                finished(m, platform, (x[2:] + 1)[1:])
-                for x in (fetch.unless_jump, fetch.jump.target)
-            )
             row, is_odd = data.address[3:], data.address[2]
-            even = bank(0, Mux(fetch.jump.taken, target, usual), row, writes & ~is_odd)
+            even = bank(0, fetch.next_address[3:], row, writes & ~is_odd)
             odd = bank(1, fetch.address[3:], row, writes & is_odd)
             fetched_odd = named(m, "fetched_odd", fetch.address[2], registered=True)
             word = Mux(fetched_odd, odd[0], even[0])

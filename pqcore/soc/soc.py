@@ -133,6 +133,7 @@ class Soc(wiring.Component):
         if self._config.paired:  # the ROM gives one word, and so does the end of RAM
             is_last = fetched[2 : self._config.code.size.bit_length() - 1].all()
             m.d.comb += [
+                self.ram_fetch.next_address.eq(bus.next_address),
                 bus.next_word.eq(self.ram_fetch.next_word),
                 bus.has_next.eq(_within(fetched, self._config.code) & ~is_last),
             ]
