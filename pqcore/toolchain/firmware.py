@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 from pqcore import resources
 from pqcore.codegen import intrinsics, platform
 from pqcore.codegen.library import extension_sources, generated_sources
+from pqcore.codegen.ntt.unrolling import paired_limit
 from pqcore.config import PRESETS, Config
 from pqcore.errors import PqcoreError, blame
 from pqcore.memory_map import BANK_SIZE
@@ -133,8 +134,9 @@ def _library(config: Config, compiler: Compiler) -> Path:
         for path in objects:
             weaken(path)
 
-    # The kernels follow from our own code, the instructions and their timing.
+    # The kernels follow from our own code, the instructions, their timing and the room for them.
     key = [*_own_sources(), *headers.values(), repr(config.timing), repr(compiler)]
+    key += [str(paired_limit(config))]
     key += [str(extension_sources(config)), str([list(each.replaces) for each in config.added])]
     return cached("library", key, build)
 

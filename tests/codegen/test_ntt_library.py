@@ -19,6 +19,8 @@ CYCLE_TARGETS = {  # NTT, inverse, product
     "pqvalue": {"mldsa": (2550, 2700, 1100), "mlkem": (2300, 2450, 1600)},
     "pqvalue1": {"mldsa": (4700, 4900, 1100), "mlkem": (4200, 4300, 1900)},
     "rv32im": {"mldsa": (8600, 10000, 3300), "mlkem": (5500, 6800, 3200)},
+    "btf": {"mldsa": (1520, 1620, 806), "mlkem": (4050, 4850, 1900)},
+    "max": {"mldsa": (1520, 1600, 806), "mlkem": (1340, 1430, 900)},
 }
 # What docs/ntt.md promises without the modular instructions: coefficients, then transforms.
 LAZY_RANGES = {
@@ -77,7 +79,8 @@ class Library:
     @property
     def ranges(self):
         canonical = (0, self.scheme.q - 1)
-        return LAZY_RANGES[self.scheme.name] if self.preset == "rv32im" else (canonical, canonical)
+        is_lazy = self.preset in ("rv32im", "btf")
+        return LAZY_RANGES[self.scheme.name] if is_lazy else (canonical, canonical)
 
 
 @cache
@@ -222,8 +225,8 @@ def test_preserved_registers_survive(library, scheme, tmp_path):
 
 
 @cache
-def sources(preset):
-    return library_sources(Config.preset(preset))
+def sources(preset, **settings):
+    return library_sources(Config.preset(preset, **settings))
 
 
 @pytest.mark.parametrize("preset", CYCLE_TARGETS)
@@ -237,7 +240,7 @@ def test_an_interrupt_handler_can_trust_sp_gp_and_tp(preset):
 
 @pytest.mark.parametrize("preset", CYCLE_TARGETS)
 def test_the_library_leaves_a_small_board_room(preset):
-    lines = "".join(sources(preset).values()).splitlines()
+    lines = "".join(sources(preset, ram_size="32K").values()).splitlines()
     words = sum(line.count(",") + 1 for line in lines if line.startswith("    .word"))
     words += sum(bool(re.match(r"    [a-z]", line)) for line in lines)
     assert len(sources(preset)) == 12

@@ -3,20 +3,21 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from pqcore.codegen.ntt.bounds import IMMEDIATE
-from pqcore.codegen.ntt.loop import WORD_BYTES, Address, Kernel, Op, Value
+from pqcore.codegen.ntt.loop import WORD_BYTES, Address, Advance, Kernel, Op, Value
 from pqcore.codegen.ntt.planner import Plan, plan_loop
 from pqcore.codegen.ntt.registers import END_POINTER, PRESERVED, TABLE_POINTER
+from pqcore.timing import Timing
 
 STACK_ALIGNMENT = 16
 BRANCH_REACH = 1024  # instructions
 WORDS_PER_LINE = 7
 
 
-def function_text(kernel: Kernel, latencies: Mapping[str, int], *, weak: bool) -> str:
+def function_text(kernel: Kernel, timing: Timing, *, weak: bool) -> str:
     plans: list[Plan] = []
     saved = 0
     for loop in kernel.loops:
-        plans.append(plan_loop(loop, latencies, saved))
+        plans.append(plan_loop(loop, timing, saved))
         saved = max(saved, plans[-1].preserved)
 
     name = kernel.name
@@ -25,7 +26,7 @@ def function_text(kernel: Kernel, latencies: Mapping[str, int], *, weak: bool) -
     moved = 0  # bytes by which the argument pointers have advanced
     for plan, label in zip(plans, labels, strict=True):
         body += _loop(plan, label, moved)
-        moved = _origin(plan) + plan.loop.count * plan.loop.step
+        moved = plan.loop.origin + plan.loop.count * plan.loop.step
 
     lines = [
         *_heading(kernel),
@@ -74,50 +75,51 @@ def _in_frame(body: Sequence[str], saved: Sequence[str]) -> list[str]:
 
 
 def _loop(plan: Plan, label: str, moved: int) -> Iterator[str]:
-    loop, origin = plan.loop, _origin(plan)
-    stalls = plan.body.cycles - len(plan.body.ops)
+    loop, ops = plan.loop, plan.body.ops
+    branch = ops.pop() if ops[-1].is_branch else None
+    pairs = len(plan.body.ops) - len(plan.body.bundles)
     yield ""
     yield (
-        f"    /* {loop.title}. Iterations: {loop.count}. "
-        f"Instructions: {len(plan.body.ops)}. Stalls: {stalls}. */"
+        f"    /* {loop.title}. Iterations: {loop.count}. Instructions: {len(ops)}. "
+        + f"Pairs: {pairs}. " * bool(pairs)
+        + f"Stalls: {plan.body.cycles - len(plan.body.bundles)}. */"
     )
     for pointer in loop.pointers:
-        yield from _add(pointer, pointer, origin - moved, "start of this pass")
-    yield from _add(END_POINTER, loop.pointers[0], loop.count * loop.step, "end of this pass")
+        yield from _add(pointer, pointer, loop.origin - moved, "start of this pass")
+    if not branch:
+        yield from _add(END_POINTER, loop.pointers[0], loop.count * loop.step, "end of this pass")
     if plan.constants.columns:
         yield _line("lla", f"{TABLE_POINTER}, {label}_table")
     for constant in plan.constants.residents:
         yield _line("li", f"{plan.registers[constant]}, {constant.words[0]}", constant.name)
 
-    body = [_instruction(op, plan.registers, origin) for op in plan.body.ops]
-    for pointer in loop.pointers:
-        body += _add(pointer, pointer, loop.step)
-    if len(_rows(plan)) > 1:
-        body += _add(TABLE_POINTER, TABLE_POINTER, WORD_BYTES * len(plan.constants.columns))
+    body = list(_body(plan, ops))
+    test = _operands(branch, plan.registers, {}) if branch else f"{loop.pointers[0]}, {END_POINTER}"
     yield f"{label}:"
     yield from body
     if len(body) < BRANCH_REACH:
-        yield _line("bne", f"{loop.pointers[0]}, {END_POINTER}, {label}")
+        yield _line("bne", f"{test}, {label}")
     else:
-        yield _line("beq", f"{loop.pointers[0]}, {END_POINTER}, {label}_end")
+        yield _line("beq", f"{test}, {label}_end")
         yield _line("j", label)
         yield f"{label}_end:"
 
 
-def _origin(plan: Plan) -> int:
-    """Where the pointers start: past the first element, if the last is out of an offset's reach."""
-    operands = (operand for op in plan.loop.ops for operand in op.operands)
-    furthest = max(operand.offset for operand in operands if isinstance(operand, Address))
-    return 0 if furthest <= IMMEDIATE.high else -IMMEDIATE.low
-
-
-def _rows(plan: Plan) -> list[tuple[int, ...]]:
-    rows = list(zip(*(constant.words for constant in plan.constants.columns), strict=True))
-    return rows if len(set(rows)) > 1 else rows[:1]
+def _body(plan: Plan, ops: Sequence[Op]) -> Iterator[str]:
+    """The instructions, and then the pointer updates that are not among them."""
+    loop = plan.loop
+    steps = dict.fromkeys(loop.pointers, loop.step) | {TABLE_POINTER: plan.constants.table_step}
+    origins = dict.fromkeys(loop.pointers, loop.origin) | {TABLE_POINTER: 0}
+    for op in ops:
+        yield _line(op.mnemonic, _operands(op, plan.registers, origins), op.comment)
+        if isinstance(op, Advance):
+            origins[op.pointer] += steps.pop(op.pointer)
+    for pointer, step in steps.items():
+        yield from _add(pointer, pointer, step)
 
 
 def _table(plan: Plan, label: str) -> Iterator[str]:
-    rows = _rows(plan)
+    rows = plan.constants.rows
     if rows:
         yield f"{label}_table:"
     for number, row in enumerate(rows):
@@ -126,14 +128,13 @@ def _table(plan: Plan, label: str) -> Iterator[str]:
             yield "    .word " + ", ".join(map(str, row[start : start + WORDS_PER_LINE]))
 
 
-def _instruction(op: Op, registers: Mapping[Value, str], origin: int) -> str:
-    def spell(operand: Value | Address | int) -> str:
+def _operands(op: Op, registers: Mapping[Value, str], origins: Mapping[str, int]) -> str:
+    def spell(operand: Value | Address | int | str) -> str:
         if isinstance(operand, Address):
-            offset = operand.offset - (0 if operand.pointer == TABLE_POINTER else origin)
-            return f"{offset}({operand.pointer})"
+            return f"{operand.offset - origins[operand.pointer]}({operand.pointer})"
         return registers[operand] if isinstance(operand, Value) else str(operand)
 
-    return _line(op.mnemonic, ", ".join(map(spell, op.operands)), op.comment)
+    return ", ".join(map(spell, op.operands))
 
 
 def _add(target: str, source: str, amount: int, comment: str = "") -> Iterator[str]:

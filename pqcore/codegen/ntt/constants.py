@@ -2,7 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from pqcore.codegen.ntt.loop import WORD_BYTES, Address, Constant, Op, Value
 from pqcore.codegen.ntt.registers import TABLE_POINTER, live_counts
@@ -16,6 +16,17 @@ class Placement:
     columns: list[Constant]  # of the table, which has a row for each iteration
     ops: list[Op]  # the body, with loads from the table
 
+    @property
+    def rows(self) -> list[tuple[int, ...]]:
+        """Just one, if all iterations agree."""
+        rows = list(zip(*(constant.words for constant in self.columns), strict=True))
+        return rows if len(set(rows)) > 1 else rows[:1]
+
+    @property
+    def table_step(self) -> int:
+        """The bytes by which the table's pointer advances in each iteration."""
+        return WORD_BYTES * len(self.columns) if len(self.rows) > 1 else 0
+
 
 def place_constants(ops: Sequence[Op], registers: int, spare: int) -> Placement | None:
     """Fits the body into `registers`, or returns None.
@@ -25,7 +36,7 @@ def place_constants(ops: Sequence[Op], registers: int, spare: int) -> Placement 
     live = live_counts(ops)
     uses: dict[Constant, deque[int]] = defaultdict(deque)
     for position, op in enumerate(ops):
-        for constant in _constants(op):
+        for constant in op.constants:
             uses[constant].append(position)
 
     # Between equally busy constants, prefer one that needs a register at a crowded moment anyway.
@@ -42,6 +53,8 @@ def place_constants(ops: Sequence[Op], registers: int, spare: int) -> Placement 
 
     def evict(position: int, room: int, keep: Sequence[Constant]) -> None:
         """Belady's rule: forget first what is needed last."""
+        if len(loaded) <= room - spare:
+            return
         others = [each for each in columns if each in loaded and each not in keep]
         for constant in sorted(others, key=lambda each: -uses[each][0]):
             soon = uses[constant][0] - position <= SOON
@@ -49,7 +62,7 @@ def place_constants(ops: Sequence[Op], registers: int, spare: int) -> Placement 
                 del loaded[constant]
 
     for position, op in enumerate(ops):
-        needed = [constant for constant in _constants(op) if constant not in residents]
+        needed = [constant for constant in op.constants if constant not in residents]
         for constant in needed:
             uses[constant].popleft()
             if constant not in loaded:
@@ -58,7 +71,7 @@ def place_constants(ops: Sequence[Op], registers: int, spare: int) -> Placement 
         evict(position, registers - live[position], keep=needed)
         if len(loaded) + live[position] > registers:
             return None
-        placed.append(_substitute(op, loaded))
+        placed.append(op.substituted(loaded))
         for constant in needed:
             if not uses[constant]:
                 del loaded[constant]
@@ -66,16 +79,6 @@ def place_constants(ops: Sequence[Op], registers: int, spare: int) -> Placement 
     return Placement(residents, columns, placed)
 
 
-def _constants(op: Op) -> list[Constant]:
-    return [source for source in op.sources if isinstance(source, Constant)]
-
-
 def _load(value: Value, constant: Constant, column: int) -> Op:
     address = Address(TABLE_POINTER, column * WORD_BYTES)
     return Op(mnemonic="lw", operands=(value, address), results=(value,), comment=constant.name)
-
-
-def _substitute(op: Op, loaded: dict[Value, Value]) -> Op:
-    operands = (loaded.get(each, each) if isinstance(each, Value) else each for each in op.operands)
-    sources = (loaded.get(source, source) for source in op.sources)
-    return replace(op, operands=tuple(operands), sources=tuple(sources))

@@ -6,12 +6,12 @@ from pqcore.codegen.ntt.backends import canonical
 from pqcore.codegen.ntt.backends.base import Backend, Factor
 from pqcore.codegen.ntt.bounds import WORD
 from pqcore.codegen.ntt.loop import Array, Kernel, Loop
+from pqcore.codegen.ntt.unrolling import ELEMENTWISE_LIMIT, paired_limit
+from pqcore.config import Config
 from pqcore.reference import Ring
 
-BODY_LIMIT = 200  # instructions; beyond it, unrolling saves under 2% of the cycles
 
-
-def product(prefix: str, ring: Ring, backend: Backend) -> Kernel:
+def product(prefix: str, ring: Ring, backend: Backend, config: Config) -> Kernel:
     """Pointwise where the NTT splits the ring fully, and pair by pair where it does not."""
     arrays = h, f, g = _arrays("hfg", backend.size)
     bounds = backend.transformed
@@ -35,7 +35,8 @@ def product(prefix: str, ring: Ring, backend: Backend) -> Kernel:
         f"h = f g for two transforms, n = {ring.n}, q = {ring.q}.",
         f"Arithmetic: {backend.description}. Takes and gives {bounds}.",
     ]
-    return _kernel(f"{prefix}_{name}", arrays, summary, ring.n, stride, step)
+    limit = max(ELEMENTWISE_LIMIT, paired_limit(config))
+    return _kernel(f"{prefix}_{name}", arrays, summary, ring.n, stride, step, limit)
 
 
 def add_or_sub(name: str, ring: Ring, backend: Backend, *, subtract: bool) -> Kernel:
@@ -75,6 +76,7 @@ def _kernel(
     length: int,
     stride: int,
     step: Callable[[Loop, int], None],
+    limit: int = ELEMENTWISE_LIMIT,
 ) -> Kernel:
     """`step` handles the `stride` elements from an index on; the arrays have `length` of them."""
 
@@ -88,6 +90,6 @@ def _kernel(
         return loop
 
     loop = unrolled(stride)
-    while loop.count > 1 and 2 * len(loop.ops) <= BODY_LIMIT:
+    while loop.count > 1 and 2 * len(loop.ops) <= limit:
         loop = unrolled(2 * length // loop.count)
     return Kernel(name=name, arguments=arrays, summary=summary, loops=[loop])

@@ -1,9 +1,10 @@
 """A kernel before scheduling: loops of instructions on values that have no registers yet."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-from pqcore.codegen.ntt.bounds import WORD, Bounds
+from pqcore.codegen.ntt.bounds import IMMEDIATE, WORD, Bounds
 
 WORD_BYTES = 4
 
@@ -45,15 +46,53 @@ class Address:
 @dataclass(eq=False, kw_only=True)
 class Op:
     mnemonic: str
-    operands: tuple[Value | Address | int, ...]  # in assembly order
+    operands: tuple[Value | Address | int | str, ...]  # in assembly order
     sources: tuple[Value, ...] = ()
     results: tuple[Value, ...] = ()
     in_place: bool = False  # each result overwrites the source in the same position
+    is_branch: bool = False  # it closes the loop, so it stays last
     comment: str = ""
 
     @property
     def overwritten(self) -> tuple[Value, ...]:
         return self.sources[: len(self.results)] if self.in_place else ()
+
+    @cached_property
+    def variables(self) -> set[Value]:
+        """The sources that hold a register only until their last use."""
+        return {source for source in self.sources if not isinstance(source, Constant)}
+
+    @cached_property
+    def constants(self) -> list[Constant]:
+        return [each for each in dict.fromkeys(self.sources) if isinstance(each, Constant)]
+
+    @property
+    def address(self) -> Address | None:
+        """Where it loads or stores."""
+        return last if isinstance(last := self.operands[-1], Address) else None
+
+    def substituted(self, values: Mapping[Value, Value]) -> "Op":
+        """The same instruction, reading other values in place of some of its sources."""
+        if values.keys().isdisjoint(self.sources):
+            return self
+        operands = (values.get(x, x) if isinstance(x, Value) else x for x in self.operands)
+        sources = (values.get(source, source) for source in self.sources)
+        return replace(self, operands=tuple(operands), sources=tuple(sources))
+
+
+@dataclass(eq=False, kw_only=True)
+class Advance(Op):
+    """Moves a pointer on to the next iteration early. The offsets after it make up for that."""
+
+    pointer: str
+
+
+@dataclass(frozen=True)
+class Multiplier:
+    """An instruction that multiplies two constants into a third, and what it computes."""
+
+    mnemonic: str
+    function: Callable[[int, int], int]
 
 
 class Loop:
@@ -70,7 +109,19 @@ class Loop:
         self.step = step
         self.ops: list[Op] = []
         self.topic = ""  # starts the comment of each computation that follows
+        self.multiplier: Multiplier | None = None
         self._constants: dict[tuple[int, ...], Constant] = {}
+
+    @property
+    def origin(self) -> int:
+        """Where the pointers start: past the first element, if the last is beyond an offset."""
+        furthest = max(address.offset for op in self.ops if (address := op.address))
+        return 0 if furthest <= IMMEDIATE.high else -IMMEDIATE.low
+
+    @property
+    def is_memory_heavy(self) -> bool:
+        """Whether loads and stores are more than a third of its instructions."""
+        return 3 * sum(op.address is not None for op in self.ops) > len(self.ops)
 
     def constant(self, name: str, words: int | Sequence[int]) -> Constant:
         """One word for all iterations, or one for each. Words wrap to signed 32 bits."""
@@ -119,10 +170,10 @@ class Loop:
         return result
 
     def butterfly(
-        self, mnemonic: str, a: Value, b: Value, z: Value, bounds: Bounds
+        self, mnemonic: str, a: Value, b: Value, z: Value, bounds: tuple[Bounds, Bounds]
     ) -> tuple[Value, Value]:
         """A two-result instruction. It overwrites `a` and `b`, so this must be their last use."""
-        results = Value(bounds), Value(bounds)
+        results = Value(WORD.require(bounds[0])), Value(WORD.require(bounds[1]))
         self.ops.append(
             Op(
                 mnemonic=mnemonic,

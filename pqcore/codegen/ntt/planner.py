@@ -4,25 +4,48 @@ Registers are the one scarce thing: a constant kept in one saves a load, a spare
 stall, and a preserved one must be saved first. A few splits are tried, and their cycles counted.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
 
+from pqcore.codegen.ntt.bounds import IMMEDIATE
 from pqcore.codegen.ntt.constants import Placement, place_constants
-from pqcore.codegen.ntt.loop import Loop, Value
-from pqcore.codegen.ntt.registers import END_POINTER, PRESERVED, SCRATCH, TABLE_POINTER, allocate
-from pqcore.codegen.ntt.scheduler import Schedule, schedule
+from pqcore.codegen.ntt.loop import Advance, Loop, Op, Value
+from pqcore.codegen.ntt.registers import (
+    END_POINTER,
+    PRESERVED,
+    SCRATCH,
+    TABLE_POINTER,
+    allocate,
+    live_counts,
+)
+from pqcore.codegen.ntt.scheduler import Policy, schedule
+from pqcore.codegen.ntt.sequence import Body, sequence, stores_pair
+from pqcore.codegen.ntt.squares import with_squares
+from pqcore.timing import Timing
 
-MAX_SPARE = 6
+SPARES = range(7)
+PAIRED_SPARES = (4, 7, 9, 12)  # twice the instructions are under way
 PRESERVED_CHOICES = (0, 4, 8, len(PRESERVED))
 SAVE_AND_RESTORE_CYCLES = 2
+CROWDED = 8  # with this many live values, a paired loop would use every register it can get
+
+GREEDY, CAUTIOUS = Policy(), Policy(headroom=1)
+# A store that cannot pair takes a cycle from the rest, so its place matters more.
+LONE_STORE_POLICIES = (GREEDY, Policy(early_stores=True), Policy(early_stores=True, headroom=1))
 
 
 @dataclass(frozen=True)
 class Plan:
     loop: Loop
     constants: Placement
-    body: Schedule
-    registers: dict[Value, str]
+    body: Body
+    pool: Sequence[str]
+
+    @cached_property
+    def registers(self) -> dict[Value, str]:
+        return allocate(self.body.bundles, self.constants.residents, self.pool)
 
     @property
     def preserved(self) -> int:
@@ -30,27 +53,103 @@ class Plan:
         return len(set(self.registers.values()).intersection(PRESERVED))
 
 
-def plan_loop(loop: Loop, latencies: Mapping[str, int], already_saved: int) -> Plan:
+def plan_loop(loop: Loop, timing: Timing, already_saved: int) -> Plan:
     """`already_saved` preserved registers are free, because an earlier loop needed them."""
+    planner = _Planner(loop, timing, already_saved)
+    if timing.pairs:
+        planner.try_paired()
+    else:
+        planner.try_single()
+    return min(planner.plans, key=planner.cycles)
 
-    def cycles(plan: Plan) -> int:
-        saves = max(0, plan.preserved - already_saved)
-        return loop.count * plan.body.cycles + SAVE_AND_RESTORE_CYCLES * saves
 
-    return min(_plans(loop, latencies, already_saved), key=cycles)
+class _Planner:
+    def __init__(self, loop: Loop, timing: Timing, already_saved: int) -> None:
+        self.loop = loop
+        self.timing = timing
+        self.already_saved = already_saved
+        self.plans: list[Plan] = []
+
+    def cycles(self, plan: Plan) -> int:
+        saves = max(0, plan.preserved - self.already_saved)
+        return self.loop.count * plan.body.cycles + SAVE_AND_RESTORE_CYCLES * saves
+
+    def try_single(self) -> None:
+        ops = self.loop.ops
+        for pool in self._pools(END_POINTER):
+            for spare in SPARES:
+                if not (constants := place_constants(ops, len(pool), spare)):
+                    continue
+                body = self._try(constants, pool, GREEDY).body
+                if body.cycles == len(ops) + sum(not each.invariant for each in constants.columns):
+                    return  # no stall and no needless load: more registers cannot help
+                if body.cycles == len(body.ops):
+                    break  # no stall: more spare registers cannot help
+
+    def try_paired(self) -> None:
+        loop = self.loop
+        if max(live_counts(loop.ops)) >= CROWDED:
+            ops, pools = [*loop.ops, _branch_on_table(loop)], self._pools()[-1:]
+        else:
+            ops, pools = loop.ops, self._pools(END_POINTER)
+        bodies = [ops]
+        if loop.multiplier and loop.is_memory_heavy:
+            bodies.insert(0, with_squares(ops, loop.multiplier))
+
+        best = None
+        for pool in pools:
+            for body, spare in product(bodies, PAIRED_SPARES):
+                if constants := place_constants(body, len(pool), spare):
+                    self._try_policies(
+                        constants, pool if constants.columns else [TABLE_POINTER, *pool]
+                    )
+            before, best = best, min(self.plans, key=self.cycles, default=None)
+            if best and best is before:
+                break  # those registers did not pay, so more will not
+        if best:
+            self._try(best.constants, best.pool, CAUTIOUS)
+
+    def _try_policies(self, constants: Placement, pool: Sequence[str]) -> None:
+        if self._is_promising(constants, pool):
+            for policy in [GREEDY] if stores_pair(self.timing) else LONE_STORE_POLICIES:
+                self._try(constants, pool, policy)
+
+    def _is_promising(self, constants: Placement, pool: Sequence[str]) -> bool:
+        """False if it has been tried, or could not win even with no stall and all else paired."""
+        accesses = sum(op.address is not None for op in constants.ops)
+        split = (pool, len(constants.residents), len(constants.ops))
+        return not any(
+            plan.body.cycles <= max(accesses, len(constants.ops) - accesses)
+            or split == (plan.pool, len(plan.constants.residents), len(plan.constants.ops))
+            for plan in self.plans
+        )
+
+    def _pools(self, *reserved: str) -> list[list[str]]:
+        """The sets of registers to try, the smallest first."""
+        reserved = (*reserved, *self.loop.pointers, TABLE_POINTER)
+        scratch = [register for register in SCRATCH if register not in reserved]
+        choices = sorted({max(choice, self.already_saved) for choice in PRESERVED_CHOICES})
+        return [[*scratch, *PRESERVED[:preserved]] for preserved in choices]
+
+    def _try(self, constants: Placement, pool: Sequence[str], policy: Policy) -> Plan:
+        slots = schedule(constants.ops, self.timing, len(pool) - len(constants.residents), policy)
+        body = sequence(slots, _advances(self.loop, constants), self.timing)
+        self.plans.append(Plan(self.loop, constants, body, pool))
+        return self.plans[-1]
 
 
-def _plans(loop: Loop, latencies: Mapping[str, int], already_saved: int) -> Iterator[Plan]:
-    reserved = (*loop.pointers, END_POINTER, TABLE_POINTER)
-    scratch = [register for register in SCRATCH if register not in reserved]
-    for preserved in sorted({max(choice, already_saved) for choice in PRESERVED_CHOICES}):
-        pool = [*scratch, *PRESERVED[:preserved]]
-        for spare in range(MAX_SPARE + 1):
-            if not (constants := place_constants(loop.ops, len(pool), spare)):
-                continue
-            body = schedule(constants.ops, latencies, len(pool) - len(constants.residents))
-            yield Plan(loop, constants, body, allocate(body.ops, constants.residents, pool))
-            if body.cycles == len(loop.ops) + sum(not each.invariant for each in constants.columns):
-                return  # no stall and no needless load: more registers cannot help
-            if body.cycles == len(body.ops):
-                break  # no stall: more spare registers cannot help
+def _branch_on_table(loop: Loop) -> Op:
+    """Ends the loop on a flag in its table, which frees the end pointer's register."""
+    left = loop.constant("iterations left", range(loop.count)[::-1])
+    return Op(mnemonic="bne", operands=(left, "zero"), sources=(left,), is_branch=True)
+
+
+def _advances(loop: Loop, constants: Placement) -> list[Advance]:
+    """The pointer updates that leave every later offset within reach."""
+    steps = dict.fromkeys(loop.pointers, 0 if loop.origin else loop.step)
+    steps[TABLE_POINTER] = constants.table_step
+    return [
+        Advance(mnemonic="addi", operands=(pointer, pointer, step), pointer=pointer)
+        for pointer, step in steps.items()
+        if 0 < step <= IMMEDIATE.high
+    ]

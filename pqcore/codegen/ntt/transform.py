@@ -12,13 +12,16 @@ from pqcore.codegen.ntt.backends.base import Backend, Factor, Pair
 from pqcore.codegen.ntt.bounds import Bounds
 from pqcore.codegen.ntt.fusion import format_fusion
 from pqcore.codegen.ntt.loop import Array, Kernel, Loop, Value
+from pqcore.codegen.ntt.sequence import stores_pair
+from pqcore.codegen.ntt.unrolling import PASS_LIMIT, paired_limit
+from pqcore.config import Config
 from pqcore.reference import Ring
-
-BODY_LIMIT = 360  # groups are added to a loop body while it stays within this many instructions
+from pqcore.timing import Timing
 
 
 @dataclass(frozen=True, kw_only=True)
 class Pass:
+    config: Config
     ring: Ring
     backend: Backend
     array: Array
@@ -32,7 +35,7 @@ class Pass:
 
 
 def transform(
-    name: str, ring: Ring, backend: Backend, fusion: Sequence[int], *, inverse: bool
+    name: str, ring: Ring, backend: Backend, fusion: Sequence[int], config: Config, *, inverse: bool
 ) -> Kernel:
     ends = accumulate(fusion)
     spans = [range(end - depth, end) for end, depth in zip(ends, fusion, strict=True)]
@@ -40,15 +43,14 @@ def transform(
     scaling_layers: Sequence[int] = ()
     if inverse:
         spans, takes, gives = spans[::-1], gives, takes
-        # Where sums grow, scaling the largest at the end of the first pass also reduces them.
-        # Elsewhere it is cheaper to scale half of the values in the first layer, at no cost.
-        scaling_layers = (ring.layers - 1, 0) if takes == backend.canonical else spans[0]
+        scaling_layers = _scaling_layers(spans[0], backend, config.timing)
 
     array = Array("f", "a0", backend.size)
     bounds = [takes] * ring.n
     loops = []
     for layers in spans:
         this = Pass(
+            config=config,
             ring=ring,
             backend=backend,
             array=array,
@@ -70,33 +72,47 @@ def transform(
     return Kernel(name=name, arguments=[array], summary=summary, loops=loops)
 
 
+def _scaling_layers(first_pass: range, backend: Backend, timing: Timing) -> Sequence[int]:
+    """Each layer more halves the values that need a multiplication, but takes more twiddles."""
+    first, last = first_pass[-1], first_pass[0]
+    if timing.pairs and backend.multiplier:
+        # A multiplication beside a store costs nothing, while loads are scarce.
+        return [last] if stores_pair(timing) else [first, last]
+    # Where sums grow, scaling the largest at the end of the first pass also reduces them.
+    # Elsewhere it is cheaper to scale half of the values in the first layer, at no cost.
+    return [first, 0] if backend.transformed == backend.canonical else first_pass
+
+
 def _unrolled(this: Pass) -> "PassBuilder":
     unroll = 1
     while True:
         builder = PassBuilder(this, unroll)
-        full = builder.loop.count == 1 or 2 * len(builder.loop.ops) > BODY_LIMIT
+        loop = builder.loop
+        limit = max(PASS_LIMIT, paired_limit(this.config) if loop.is_memory_heavy else 0)
+        full = loop.count == 1 or 2 * len(loop.ops) > limit
         if full and builder.iterations_agree:
             return builder
         unroll *= 2
 
 
-def butterfly_order(group: range, layer: int, *, inverse: bool) -> list[tuple[int, int, int]]:
+def butterfly_order(group: range, layer: int, this: Pass) -> list[tuple[int, int, int]]:
     """The layer and the two indices of each butterfly, from the group's outermost `layer` in.
 
     The NTT goes depth first, which frees registers soonest. Its mirror image would end in one long
-    chain of dependent butterflies, so the inverse splits its layers evenly instead.
+    chain of dependent butterflies, so the inverse splits its layers evenly instead. With pairs both
+    do, since that brings each twiddle near its square.
     """
     depth = len(group).bit_length() - 1
     if depth <= 1:
         return [(layer, group[0], group[1])]
-    outer_depth = depth // 2 if inverse else 1
+    outer_depth = depth // 2 if this.inverse or this.config.timing.pairs else 1
     width = len(group) >> outer_depth
     outer, inner = [], []
     for start in range(width):
-        outer += butterfly_order(group[start::width], layer, inverse=inverse)
+        outer += butterfly_order(group[start::width], layer, this)
     for start in range(0, len(group), width):
-        inner += butterfly_order(group[start:][:width], layer + outer_depth, inverse=inverse)
-    return inner + outer if inverse else outer + inner
+        inner += butterfly_order(group[start:][:width], layer + outer_depth, this)
+    return inner + outer if this.inverse else outer + inner
 
 
 class PassBuilder:
@@ -127,6 +143,7 @@ class PassBuilder:
             pointers=[this.array.pointer],
             step=self.shifts.step * this.array.size,
         )
+        self.loop.multiplier = this.backend.multiplier
         for start in blocks:
             for column in columns:
                 self._group(range(start + column, start + block, spacing))
@@ -134,7 +151,7 @@ class PassBuilder:
     def _group(self, group: range) -> None:
         this = self.this
         butterfly = self._inverse if this.inverse else self._forward
-        for layer, low, high in butterfly_order(group, this.layers.start, inverse=this.inverse):
+        for layer, low, high in butterfly_order(group, this.layers.start, this):
             a, b = self._value(low), self._value(high)
             self.loop.topic = f"layer {layer}, f[{low}] and f[{high}]"
             self.values[low], self.values[high] = butterfly(layer, low, a, b)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pqcore.codegen.ntt.backends import canonical
 from pqcore.codegen.ntt.bounds import Bounds
-from pqcore.codegen.ntt.loop import Loop, Value
+from pqcore.codegen.ntt.loop import Loop, Multiplier, Value
 
 Pair = tuple[Value, Value]
 
@@ -26,6 +26,7 @@ class Backend(ABC):
     # The contract between kernels. Both ranges include [0, q).
     coefficients: Bounds  # what the NTT takes and its inverse gives
     transformed: Bounds  # what the NTT gives, the product takes and gives, and the inverse takes
+    multiplier: Multiplier | None = None  # if one instruction makes a twiddle from two others
 
     def __init__(self, q: int) -> None:
         self.q = q

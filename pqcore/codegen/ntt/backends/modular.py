@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 
 from pqcore.codegen.ntt.backends.base import Backend, Factor, Pair
-from pqcore.codegen.ntt.loop import Loop, Value
+from pqcore.codegen.ntt.loop import Loop, Multiplier, Value
+from pqcore.isa.modular import Modulus
 
 
 class ModularBackend(Backend):
@@ -16,6 +17,7 @@ class ModularBackend(Backend):
         self.mnemonics = mnemonics
         self.coefficients = self.transformed = self.canonical
         self.sum_lanes = 1
+        self.multiplier = Multiplier(mnemonics["mul"], Modulus(q).mul)
 
     def forward(self, loop: Loop, a: Value, b: Value, z: Factor, *, layers_left: int) -> Pair:
         if "ct" in self.mnemonics:
@@ -61,7 +63,7 @@ class ModularBackend(Backend):
 
     def _butterfly(self, loop: Loop, operation: str, a: Value, b: Value, z: Value) -> Pair:
         self._require_canonical(a, b, z)
-        return loop.butterfly(self.mnemonics[operation], a, b, z, self.canonical)
+        return loop.butterfly(self.mnemonics[operation], a, b, z, (self.canonical, self.canonical))
 
     def _require_canonical(self, *values: Value) -> None:
         for value in values:

@@ -4,22 +4,15 @@ Shoup's multiplication keeps z / q beside each twiddle z. One `mulh` then estima
 of x z by q, and the remainder is small, so the low words of x z and of quotient times q give it.
 """
 
-from pqcore.codegen.ntt.backends.base import Backend, Factor, Pair
+from pqcore.codegen.ntt.backends.base import Factor, Pair
 from pqcore.codegen.ntt.backends.canonical import rounded
-from pqcore.codegen.ntt.bounds import WORD, Bounds
+from pqcore.codegen.ntt.backends.signed import HALF_WORD_RANGE, SignedBackend
+from pqcore.codegen.ntt.bounds import Bounds
 from pqcore.codegen.ntt.loop import Loop, Value
 
-HALF_WORD_RANGE = Bounds.around_zero(WORD.high // 2)  # two such can be added or subtracted
 
-
-class ShoupBackend(Backend):
+class ShoupBackend(SignedBackend):
     description = "RV32IM, Shoup multiplication"
-
-    def __init__(self, q: int) -> None:
-        super().__init__(q)
-        # 5q holds a sum of four products. From there, ten forward layers stay within 16q.
-        self.coefficients = Bounds.around_zero(min(5 * q, self.storable.high))
-        self.transformed = Bounds.around_zero(min(16 * q, self.storable.high))
 
     def forward(self, loop: Loop, a: Value, b: Value, z: Factor, *, layers_left: int) -> Pair:
         t = self.scale(loop, b, z)
@@ -32,7 +25,7 @@ class ShoupBackend(Backend):
 
     def scale(self, loop: Loop, x: Value, z: Factor) -> Value:
         # Centred, so that z / q fits a signed word.
-        centred = [residue - self.q * (2 * residue > self.q) for residue in z.residues]
+        centred = [self.centred(residue) for residue in z.residues]
         ratio = loop.constant(f"{z.name} / q", [rounded(each << 32, self.q) for each in centred])
         quotient = loop.compute("mulh", x, ratio, "quotient")
         low = loop.compute("mul", x, loop.constant(z.name, centred), f"times {z.name}")

@@ -1,0 +1,79 @@
+"""Turns a schedule into a sequence that the core issues in the same pairs, and counts its cycles.
+
+The core pairs any two neighbours that it may, and a pair waits as a whole. An instruction that was
+meant to issue alone could so take half of the next pair, and put all later pairs out of step.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pqcore.codegen.ntt.loop import Advance, Op, Value
+from pqcore.codegen.ntt.scheduler import Slot
+from pqcore.timing import Timing
+
+Bundle = tuple[Op, ...]
+
+NOP = Op(mnemonic="addi", operands=("zero", "zero", 0), comment="keeps the pairs in step")
+
+
+@dataclass(frozen=True)
+class Body:
+    bundles: list[Bundle]  # as the core issues them
+    cycles: int
+
+    @property
+    def ops(self) -> list[Op]:
+        return [op for bundle in self.bundles for op in bundle]
+
+
+def sequence(slots: Sequence[Slot], advances: Sequence[Advance], timing: Timing) -> Body:
+    """The body also has as many of `advances` as find a free place."""
+    bundles: list[Bundle] = []
+
+    def joins_last(op: Op) -> bool:
+        return bool(bundles) and len(bundles[-1]) == 1 and _pair(bundles[-1][0], op, timing)
+
+    for slot in _with_advances(slots, advances, timing):
+        ops = slot.ops
+        # Two lone instructions may as well pair if nothing waits for the first.
+        if joins_last(ops[0]) and (len(ops) == 2 or bundles[-1][0].results):
+            if slot.reversible and _pair(ops[1], ops[0], timing) and not joins_last(ops[1]):
+                ops = ops[::-1]
+            elif joins_last(NOP) or (len(ops) == 1 and _pair(NOP, ops[0], timing)):
+                ops = (NOP, *ops)
+        for op in ops:
+            bundles.append((*bundles.pop(), op) if joins_last(op) else (op,))
+    return Body(bundles, _cycles(bundles, timing))
+
+
+def stores_pair(timing: Timing) -> bool:
+    return timing.may_pair("sw", NOP.mnemonic)
+
+
+def _with_advances(
+    slots: Sequence[Slot], advances: Sequence[Advance], timing: Timing
+) -> list[Slot]:
+    filled, pending = list(slots), list(advances)
+    for position, slot in reversed(list(enumerate(slots))):
+        if pending and len(slot.ops) == 1 and _pair(slot.ops[0], pending[-1], timing):
+            filled[position] = Slot((slot.ops[0], pending.pop()))
+    return filled
+
+
+def _pair(first: Op, second: Op, timing: Timing) -> bool:
+    if not timing.pairs or second.is_branch or not {*first.results}.isdisjoint(second.sources):
+        return False
+    return timing.may_pair(first.mnemonic, second.mnemonic)
+
+
+def _cycles(bundles: Sequence[Bundle], timing: Timing) -> int:
+    cycle = 0
+    written_at: dict[Value, int] = {}
+    for bundle in bundles:
+        for op in bundle:
+            for source in op.sources:
+                cycle = max(cycle, written_at.get(source, 0))
+        for op in bundle:
+            written_at |= dict.fromkeys(op.results, cycle + timing.latencies[op.mnemonic])
+        cycle += 1
+    return cycle
