@@ -44,7 +44,7 @@ class FetchBus(wiring.PureInterface):
     multiplexer of its own can use those, to keep the late `taken` for its last level of logic.
 
     For paired issue, a memory that can also give the word after `word` raises `has_next`.
-    `next_address` is `address` + 4, but ready as early.
+    That counts only without `error`. `next_address` is `address` + 4, but ready as early.
     """
 
     address: Signal

@@ -83,15 +83,16 @@ class PairedFetch(wiring.Component):
         with m.If(cancelled):
             m.d.sync += [present.eq(0), kept.eq(0)]
 
-        following = Cat(Const(0, 2), fetched.word_address + Cat(~takes_both, takes_both))[:32]
-        onward = named(m, "onward", Mux(steers, target, Mux(bus.valid, following, pc)))
+        def usual(extra: int) -> Value:
+            """Every choice comes late, so each address gets its `extra` before any is made."""
+            one, two = ((fetched.word_address + n + extra // 4).shift_left(2) for n in (1, 2))
+            onward = Mux(steers, target + extra, Mux(takes_both, two, one))
+            return Mux(self.hold | ~(steers | bus.valid), pc + extra, onward)[:32]
+
         jump, redirect = self.jump, self.redirect
-        fetched.drive(m, platform, bus, Mux(self.hold, pc, onward), jump=jump, redirect=redirect)
-        # The choices come late, so each address has an adder of its own before them.
-        after = Mux(redirect.taken, redirect.target + 4, Mux(self.hold, pc + 4, onward + 4))
-        m.d.comb += bus.next_address.eq(
-            Mux(jump.taken, jump.target + 4, finished(m, platform, after))
-        )
+        fetched.drive(m, platform, bus, usual(0), jump=jump, redirect=redirect)
+        after = finished(m, platform, Mux(redirect.taken, redirect.target + 4, usual(4)))
+        m.d.comb += bus.next_address.eq(Mux(jump.taken, jump.target + 4, after))
         m.d.comb += [
             self.valid.eq(present & ~cancelled),
             self.word.eq(Mux(has_main, main, _NOP)),

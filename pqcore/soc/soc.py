@@ -135,7 +135,7 @@ class Soc(wiring.Component):
             m.d.comb += [
                 self.ram_fetch.next_address.eq(bus.next_address),
                 bus.next_word.eq(self.ram_fetch.next_word),
-                bus.has_next.eq(_within(fetched, self._config.code) & ~is_last),
+                bus.has_next.eq(fetched[-1] & ~is_last),
             ]
 
     def _route_data(
