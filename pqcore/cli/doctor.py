@@ -18,6 +18,7 @@ from pqcore.sim.compiled_engine import CompiledEngine
 from pqcore.toolchain import yowasp
 from pqcore.toolchain.cache import cache_root
 from pqcore.toolchain.compiler import ZIG, find_compiler
+from pqcore.toolchain.library import Library
 from pqcore.toolchain.process import run_tool
 from pqcore.toolchain.versions import tool_versions
 
@@ -95,4 +96,5 @@ def _warm() -> None:
     for config in map(Config.preset, PRESETS):
         for compiler in compilers:
             ntt.firmware(config, compiler)  # a whole program, since zig builds more as it links
+            Library(config, compiler).build()
         CompiledEngine(config).prepare()

@@ -1,29 +1,83 @@
-"""The part of the firmware library that depends on the config."""
+"""The firmware library of a config: which file gives each part, and the extensions' own files.
 
+A file's name, up to its first dot, begins every symbol that it defines. Files of firmware/lib that
+share such a name are back ends of one part. Each needs the added instructions that it mentions, and
+the one that uses most of the core's wins.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 
+from pqcore import resources
 from pqcore.codegen import ntt
 from pqcore.config import Config
 from pqcore.errors import PqcoreError, blame, unknown
+from pqcore.extensions import BUILT_IN
 from pqcore.isa.extension import Extension
 
+_FOLDER = resources.FIRMWARE / "lib"
 _SUFFIXES = {".c": ".c", ".s": ".S", ".h": ".h", ".inc": ".inc"}
+_GENERATORS = (ntt.library_kernels,)
 
 
-def generated_sources(config: Config) -> dict[str, str]:
-    """File names and their text: a file for each primitive, then the extensions' own files."""
-    sources = ntt.library_sources(config)
-    primitives = {Path(name).stem: name for name in sources}
+@dataclass(frozen=True)
+class LibraryFile:
+    name: str
+    text: Callable[[], str]
+    is_generated: bool
+
+
+def library_files(config: Config) -> dict[str, LibraryFile]:
+    """By part. One that an extension replaces is left out."""
+    files = {
+        part: LibraryFile(f"{part}.S", text, is_generated=True)
+        for kernels in _GENERATORS
+        for part, text in kernels(config).items()
+    }
+    present = {record.mnemonic for record in config.instructions}
+    for path, needs in _written_files():
+        if needs <= present:
+            text = partial(path.read_text, encoding="utf-8")
+            files[path.name.split(".")[0]] = LibraryFile(path.name, text, is_generated=False)
+
     replaced: dict[str, str] = {}
     for extension in config.added:
         for primitive in extension.replaces:
             with blame(f"extension {extension.name}", extension.location):
-                if primitive not in primitives:
-                    raise unknown("library primitive", primitive, primitives)
+                if primitive not in files:
+                    raise unknown("library primitive", primitive, files)
                 if replaced.setdefault(primitive, extension.name) != extension.name:
                     raise PqcoreError(f"{replaced[primitive]} replaces {primitive} too. Keep one.")
-            del sources[primitives[primitive]]
-    return extension_sources(config) | sources
+    return {part: file for part, file in files.items() if part not in replaced}
+
+
+def private_headers() -> list[Path]:
+    return sorted(_FOLDER.rglob("*.h"))
+
+
+def all_sources(config: Config) -> dict[str, str]:
+    """File names and their text, for a build that is not ours."""
+    headers = {path.name: path.read_text(encoding="utf-8") for path in private_headers()}
+    files = {file.name: file.text() for file in library_files(config).values()}
+    return extension_sources(config) | headers | files
+
+
+@cache
+def _written_files() -> list[tuple[Path, set[str]]]:
+    """With the mnemonics that each needs; those that need fewest come first."""
+    extensions = [each for name in BUILT_IN for each in Config(extensions=[name]).added]
+    added = [record for extension in extensions for record in extension.instructions]
+    files = []
+    for path in sorted(_FOLDER.rglob("*.[cS]")):
+        code = re.sub(r"/\*.*?\*/", "", path.read_text(encoding="utf-8"), flags=re.DOTALL)
+        words = set(re.findall(r"[\w.]+", code))
+        files.append(
+            (path, {each.mnemonic for each in added if {each.mnemonic, each.c_name} & words})
+        )
+    return sorted(files, key=lambda file: len(file[1]))
 
 
 def extension_sources(config: Config) -> dict[str, str]:

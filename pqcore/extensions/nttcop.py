@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pqcore.isa.coprocessor import CoprocessorInstruction
+from pqcore.isa.background import BackgroundInstruction
 from pqcore.isa.extension import Extension
 from pqcore.isa.modular import Modulus
 from pqcore.memory_map import Region
@@ -60,7 +60,7 @@ def nttcop(latency: int) -> Extension:
         butterfly_latency = latency
 
     records = [
-        CoprocessorInstruction(
+        BackgroundInstruction(
             "ntt.addr",
             opcode=_OPCODE,
             funct3=_FUNCT3,
@@ -70,7 +70,7 @@ def nttcop(latency: int) -> Extension:
             steps=lambda source, destination: bytes(SETTLE),
             summary="sets the source address to rs1, and the destination to rs2",
         ),
-        CoprocessorInstruction(
+        BackgroundInstruction(
             "ntt.start",
             opcode=_OPCODE,
             funct3=_FUNCT3,

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from pqcore.errors import PqcoreError, user_location
-from pqcore.isa.coprocessor import CoprocessorInstruction
 from pqcore.isa.instruction import Instruction
 
 MAX_PIPELINED_LATENCY = 8
@@ -105,7 +104,7 @@ class Extension:
 
     @property
     def is_coprocessor(self) -> bool:
-        return isinstance(self.instructions[0], CoprocessorInstruction)
+        return self.unit.has_memory_port
 
     @property
     def source_count(self) -> int:

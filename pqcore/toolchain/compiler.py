@@ -1,5 +1,7 @@
 """The two firmware compilers: a RISC-V GCC, and the Clang inside the ziglang wheel."""
 
+import codecs
+import json
 import shutil
 import sys
 from collections.abc import Sequence
@@ -10,6 +12,7 @@ from pathlib import Path
 
 from pqcore.errors import PqcoreError
 from pqcore.toolchain.process import run_tool
+from pqcore.toolchain.progress import log
 
 ZIG = (sys.executable, "-m", "ziglang")
 
@@ -49,6 +52,40 @@ class Compiler:
         # Zig's own object cache would miss an edit to a file that assembly includes.
         result = run_tool([*self.command, *arguments], env={"ZIG_LOCAL_CACHE_DIR": str(scratch)})
         return result.returncode == 0, result.stdout.strip()
+
+    def compile(
+        self,
+        source: Path,
+        output: Path,
+        includes: Sequence[Path],
+        options: Sequence[str] = (),
+        *,
+        scratch: Path,
+    ) -> None:
+        folders = [f"-I{folder}" for folder in (source.parent, *includes)]
+        arguments = [*options, *folders, "-c", *_language(source, scratch / output.stem)]
+        succeeded, messages = self.run([*arguments, "-o", output], scratch=scratch)
+        if not succeeded:
+            raise PqcoreError(f"{self.description} could not compile {source}:\n{messages}")
+        if messages:
+            log.warning("%s", messages)
+
+
+def _language(source: Path, copy: Path) -> list[str | Path]:
+    """How to give a source to the compiler. Assembly gets the extensions' macros unasked."""
+    source = source.absolute()  # so that a name that starts with - or @ is not an option
+    if source.suffix.lower() == ".c":
+        return ["-x", "c", source]
+    if source.suffix == ".S":
+        return ["-include", "pqcore_isa.inc", "-x", "assembler-with-cpp", source]
+    if source.suffix == ".s":  # no preprocessor here: it would read "# if" in a comment
+        copy = copy.with_name(f"{copy.name}.s")
+        opening = f'.include "pqcore_isa.inc"\n# 1 {json.dumps(str(source), ensure_ascii=False)}\n'
+        copy.write_bytes(
+            opening.encode() + source.read_bytes().removeprefix(codecs.BOM_UTF8) + b"\n"
+        )
+        return ["-x", "assembler", copy]
+    raise PqcoreError(f"{source} is not a .c, .S, .s or .elf file. Headers are found by #include.")
 
 
 def find_compiler(choice: str | Path | None = None) -> Compiler:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from io import BytesIO
 from pathlib import Path
 
@@ -145,15 +145,26 @@ def _parse(name: str, file: bytes) -> Image:
     )
 
 
-def exported_names(path: Path) -> set[str]:
+def exported_names(path: Path) -> frozenset[str]:
     """What an object defines for others to link to."""
-    return {
-        symbol.name
-        for table in ELFFile(BytesIO(path.read_bytes())).iter_sections()
+    return _linked_names(path.read_bytes())[0]
+
+
+def imported_names(path: Path) -> frozenset[str]:
+    """What it needs others to define."""
+    return _linked_names(path.read_bytes())[1]
+
+
+@lru_cache(maxsize=256)
+def _linked_names(file: bytes) -> tuple[frozenset[str], frozenset[str]]:
+    symbols = [
+        table.get_symbol(index)
+        for table in ELFFile(BytesIO(file)).iter_sections()
         if isinstance(table, SymbolTableSection)
-        for symbol in table.iter_symbols()
-        if symbol["st_info"]["bind"] != "STB_LOCAL" and symbol["st_shndx"] != "SHN_UNDEF"
-    }
+        for index in range(table["sh_info"], table.num_symbols())  # the local ones come first
+    ]
+    undefined = frozenset(each.name for each in symbols if each["st_shndx"] == "SHN_UNDEF")
+    return frozenset(each.name for each in symbols) - undefined, undefined
 
 
 def weaken(path: Path) -> None:

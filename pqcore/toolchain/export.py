@@ -3,7 +3,7 @@
 from pqcore import resources
 from pqcore.codegen import intrinsics
 from pqcore.codegen.isa_page import isa_page
-from pqcore.codegen.library import generated_sources
+from pqcore.codegen.library import all_sources
 from pqcore.codegen.makefile import makefile
 from pqcore.config import Config
 from pqcore.toolchain.verilog import core_verilog
@@ -18,7 +18,7 @@ def exported_files(config: Config, *, reset_address: int) -> dict[str, str]:
         "pqcore_isa.h": intrinsics.c_header(config),
         "pqcore_isa.inc": intrinsics.assembler_macros(config),
         **{f"include/pqcore/{path.name}": path.read_text(encoding="utf-8") for path in public},
-        **{f"lib/{name}": text for name, text in generated_sources(config).items()},
+        **{f"lib/{name}": text for name, text in all_sources(config).items()},
     }
     return {
         "pqcore.v": verilog,

@@ -1,31 +1,21 @@
 """From a user's files to a program: with the runtime, the library and the generated headers."""
 
-import codecs
-import json
 import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pqcore import resources
 from pqcore.codegen import intrinsics, platform
-from pqcore.codegen.library import extension_sources, generated_sources
-from pqcore.codegen.ntt.unrolling import paired_limit
 from pqcore.config import PRESETS, Config
-from pqcore.errors import PqcoreError, blame
+from pqcore.errors import PqcoreError
 from pqcore.memory_map import BANK_SIZE
-from pqcore.toolchain.cache import cached, file_contents
 from pqcore.toolchain.compiler import Compiler
-from pqcore.toolchain.elf import ELF_MAGIC, Image, exported_names, read_elf, weaken
-from pqcore.toolchain.progress import log
+from pqcore.toolchain.elf import ELF_MAGIC, Image, read_elf
+from pqcore.toolchain.library import INCLUDE, RUNTIME, Library
 
 Files = str | PathLike[str] | Sequence[str | PathLike[str]]
-
-_INCLUDE = resources.FIRMWARE / "include"
-_RUNTIME = resources.FIRMWARE / "runtime"
 
 
 def as_paths(files: Files) -> list[Path]:
@@ -61,19 +51,26 @@ def build_program(
     if callee and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", callee):
         raise PqcoreError(f"{callee!r} is not the name of a function.")
 
-    library = _library(config, compiler)
+    library = Library(config, compiler)
     with TemporaryDirectory(prefix="pqcore-") as folder:
         scratch = Path(folder)
-        objects = sorted(library.glob("*.o"))
+        objects = sorted(library.folder.glob("*.o"))
         jobs = [(path, options) for path in paths]
         if callee:
-            objects.remove(library / "start.S.o")
+            objects.remove(library.folder / "start.S.o")
             defines = [f"-DPQ_CALLEE={callee}"]
-            jobs += [(_RUNTIME / "start.S", defines), (_RUNTIME / "call.S", defines)]
+            jobs += [(RUNTIME / "start.S", defines), (RUNTIME / "call.S", defines)]
         own = [scratch / f"{index}-{path.stem[:40]}.o" for index, (path, _) in enumerate(jobs)]
+
+        def compile_one(job: tuple[Path, Sequence[str]], output: Path) -> None:
+            source, given = job
+            compiler.compile(source, output, [library.folder, INCLUDE], given, scratch=scratch)
+
         try:
-            _compile_all(compiler, library, jobs, own, scratch)
-            program = _link(compiler, [*own, *objects], config, scratch)
+            with ThreadPoolExecutor() as pool:
+                list(pool.map(compile_one, jobs, own))
+            objects = [*own, *objects]
+            program = _link(compiler, objects + library.objects_for(objects), config, scratch)
         except PqcoreError as error:
             raise PqcoreError(f"{error}{_hint(str(error), config, callee)}") from None
         image = read_elf(program, name=str(paths[0]) if paths else str(callee))
@@ -100,101 +97,8 @@ def build_bare(assembly: str, config: Config, compiler: Compiler) -> Image:
         source, output = scratch / "bare.S", scratch / "bare.o"
         source.write_text(assembly, encoding="utf-8")
         (scratch / "pqcore_isa.inc").write_text(intrinsics.assembler_macros(config), "utf-8")
-        _compile_all(compiler, scratch, [(source, ())], [output], scratch)
+        compiler.compile(source, output, [], scratch=scratch)
         return read_elf(_link(compiler, [output], config, scratch), name="the program")
-
-
-@cache
-def _own_sources() -> list[bytes]:
-    return file_contents(resources.FIRMWARE) + file_contents(resources.PACKAGE, "*.py")
-
-
-def _library(config: Config, compiler: Compiler) -> Path:
-    """A folder with the generated headers, and the objects of the runtime and the library."""
-    headers = {
-        "pqcore_isa.h": intrinsics.c_header(config),
-        "pqcore_isa.inc": intrinsics.assembler_macros(config),
-        "pqcore_platform.h": platform.platform_header(config),
-    }
-
-    def build(folder: Path) -> None:
-        log.info("Compiling the library for %s with %s", config.name, compiler.description)
-        generated = generated_sources(config)
-        for name, text in (headers | generated).items():
-            (folder / name).write_text(text, encoding="utf-8")
-        sources = [
-            *_RUNTIME.glob("*.c"),
-            _RUNTIME / "start.S",
-            *(folder / name for name in generated if name.endswith((".c", ".S"))),
-        ]
-        with TemporaryDirectory(prefix="pqcore-") as scratch:
-            objects = [folder / f"{source.name}.o" for source in sources]
-            _compile_all(compiler, folder, [(s, ()) for s in sources], objects, Path(scratch))
-        _check_replacements(config, objects)
-        for path in objects:
-            weaken(path)
-
-    # The kernels follow from our own code, the instructions, their timing and the room for them.
-    key = [*_own_sources(), *headers.values(), repr(config.timing), repr(compiler)]
-    key += [str(paired_limit(config))]
-    key += [str(extension_sources(config)), str([list(each.replaces) for each in config.added])]
-    return cached("library", key, build)
-
-
-def _check_replacements(config: Config, objects: Sequence[Path]) -> None:
-    for extension in config.added:
-        for primitive, source in extension.replaces.items():
-            if not any(primitive in exported_names(path) for path in objects):
-                with blame(f"extension {extension.name}", extension.location):
-                    raise PqcoreError(
-                        f"{'a function' if callable(source) else source} replaces {primitive}, but "
-                        "does not define it. It must not be static, and in assembly needs .globl."
-                    )
-
-
-def _compile_all(
-    compiler: Compiler,
-    library: Path,
-    jobs: Sequence[tuple[Path, Sequence[str]]],
-    objects: Sequence[Path],
-    scratch: Path,
-) -> None:
-    def compile_one(job: tuple[Path, Sequence[str]], output: Path) -> None:
-        source, options = job
-        includes = [f"-I{folder}" for folder in (source.parent, library, _INCLUDE)]
-        arguments = [
-            *options,
-            *includes,
-            "-c",
-            *_language(source, scratch / output.stem),
-            "-o",
-            output,
-        ]
-        succeeded, messages = compiler.run(arguments, scratch=scratch)
-        if not succeeded:
-            raise PqcoreError(f"{compiler.description} could not compile {source}:\n{messages}")
-        if messages:
-            log.warning("%s", messages)
-
-    with ThreadPoolExecutor() as pool:
-        list(pool.map(compile_one, jobs, objects))
-
-
-def _language(source: Path, copy: Path) -> list[str | Path]:
-    """How to give a source to the compiler. Assembly gets the extensions' macros unasked."""
-    source = source.absolute()  # so that a name that starts with - or @ is not an option
-    if source.suffix.lower() == ".c":
-        return ["-x", "c", source]
-    if source.suffix == ".S":
-        return ["-include", "pqcore_isa.inc", "-x", "assembler-with-cpp", source]
-    if source.suffix == ".s":  # no preprocessor here: it would read "# if" in a comment
-        copy = copy.with_name(f"{copy.name}.s")
-        opening = f'.include "pqcore_isa.inc"\n# 1 {json.dumps(str(source), ensure_ascii=False)}\n'
-        copy.write_bytes(
-            opening.encode() + source.read_bytes().removeprefix(codecs.BOM_UTF8) + b"\n"
-        )
-        return ["-x", "assembler", copy]
-    raise PqcoreError(f"{source} is not a .c, .S, .s or .elf file. Headers are found by #include.")
 
 
 def _link(compiler: Compiler, objects: Sequence[Path], config: Config, scratch: Path) -> Path:
@@ -218,7 +122,7 @@ def _hint(messages: str, config: Config, callee: str | None) -> str:
             ):
                 return f"\n{config.name} has no {record.mnemonic}. Use --config {preset}."
     if re.search(r"\.h'? ?(: No such file|file not found)|\b(malloc|calloc|free)\b", messages):
-        return f"\nThe runtime is small, with no heap. Its headers are in {_INCLUDE}."
+        return f"\nThe runtime is small, with no heap. Its headers are in {INCLUDE}."
     if any(
         re.search(rf"\b{re.escape(i.mnemonic)}\b", messages)
         for e in config.added

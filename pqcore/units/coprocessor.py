@@ -38,6 +38,8 @@ class Coprocessor(StatefulUnit):
     the last request by a cycle or more. `illegal` matters only while `ready` is high.
     """
 
+    has_memory_port = True
+
     memory: MemoryPort
 
     def __init__(self, extension: Extension, reach: Region) -> None:

@@ -31,6 +31,7 @@ class Unit(wiring.Component):
     """`sources` and `results` are words, in the order of an instruction's reads and writes."""
 
     pipelined: ClassVar[bool]
+    has_memory_port: ClassVar[bool] = False
 
     op: Signal  # the instruction's index in its extension
     sources: list[Signal]

@@ -12,7 +12,7 @@ from dilithium_py.polynomials.polynomials import PolynomialRing as DilithiumRing
 from kyber_py.polynomials.polynomials import PolynomialRing as KyberRing
 
 from pqcore import Config, Machine
-from pqcore.codegen.ntt import library_sources
+from pqcore.codegen.ntt import library_kernels
 
 N = 256
 CYCLE_TARGETS = {  # NTT, inverse, product
@@ -222,6 +222,10 @@ def test_preserved_registers_survive(library, scheme, tmp_path):
     for function in functions:
         buffers = [bytearray(4 * N) for _ in range(3)]
         assert library.machine.call([source], f"check_{function}", *buffers).value == 0, function
+
+
+def library_sources(config):
+    return {name: text() for name, text in library_kernels(config).items()}
 
 
 @cache

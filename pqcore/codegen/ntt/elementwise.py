@@ -11,6 +11,14 @@ from pqcore.config import Config
 from pqcore.reference import Ring
 
 
+def _splits_fully(ring: Ring) -> bool:
+    return 1 << ring.layers == ring.n
+
+
+def product_name(prefix: str, ring: Ring) -> str:
+    return f"{prefix}_{'pointwise' if _splits_fully(ring) else 'basemul'}"
+
+
 def product(prefix: str, ring: Ring, backend: Backend, config: Config) -> Kernel:
     """Pointwise where the NTT splits the ring fully, and pair by pair where it does not."""
     arrays = h, f, g = _arrays("hfg", backend.size)
@@ -29,14 +37,13 @@ def product(prefix: str, ring: Ring, backend: Backend, config: Config) -> Kernel
             for i, value in enumerate(backend.pair_product(loop, (f0, f1), (g0, g1), zeta, sign)):
                 loop.store(h, first + i, backend.fit(loop, value, bounds))
 
-    complete = 1 << ring.layers == ring.n
-    name, stride, step = ("pointwise", 1, pointwise) if complete else ("basemul", 4, two_pairs)
+    stride, step = (1, pointwise) if _splits_fully(ring) else (4, two_pairs)
     summary = [
         f"h = f g for two transforms, n = {ring.n}, q = {ring.q}.",
         f"Arithmetic: {backend.description}. Takes and gives {bounds}.",
     ]
     limit = max(ELEMENTWISE_LIMIT, paired_limit(config))
-    return _kernel(f"{prefix}_{name}", arrays, summary, ring.n, stride, step, limit)
+    return _kernel(product_name(prefix, ring), arrays, summary, ring.n, stride, step, limit)
 
 
 def add_or_sub(name: str, ring: Ring, backend: Backend, *, subtract: bool) -> Kernel:

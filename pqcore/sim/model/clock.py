@@ -9,10 +9,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from pqcore.config import Config
-from pqcore.isa.coprocessor import CoprocessorInstruction
+from pqcore.isa.background import BackgroundInstruction
 from pqcore.isa.disassemble import identify
 from pqcore.isa.fields import REGISTER_FIELDS
-from pqcore.isa.instruction import Instruction
+from pqcore.isa.instruction import READ_PORT, Instruction
 from pqcore.isa.rv32i import BaseInstruction, Kind, writes_csr
 from pqcore.memory_map import BANK_BIT
 from pqcore.sim.record import Retired
@@ -21,6 +21,15 @@ from pqcore.timing import COMMIT_LATENCY
 NO_WORD = 0  # stands for an instruction that was not fetched; it is not a legal one
 
 _REDIRECTING = (Kind.JALR, Kind.MRET, Kind.FENCE_I)
+
+
+@dataclass(slots=True)
+class _Work:
+    """What a unit does while the core runs on."""
+
+    reason: str
+    steps: bytes = b""
+    start: int = 0  # the cycle that it would have begun in, had it never been stopped
 
 
 @dataclass(slots=True)
@@ -34,7 +43,7 @@ class _Shape:
     reason: str = ""  # why an instruction that reads its result waits
     port_cycles: int = 0  # beyond the first, where the register file has too few ports
     predicted: bool = False
-    awaits_coprocessor: bool = False
+    awaits: tuple[_Work, ...] = ()
     effect: "Callable[[_Shape, Retired], None] | None" = None
 
 
@@ -55,8 +64,8 @@ class Clock:
         self._arrival = self._fetch_depth  # when the next instruction reaches execute
         self._ready, self._reasons = [0] * 32, [""] * 32
         self._unfetched: tuple[int, ...] = ()  # times at which no instruction can arrive
-        # The coprocessor's work, and the cycle it would have begun in had it never been stopped.
-        self._steps, self._first_step = b"", 0
+        self._work = {e.name: _Work(f"{e.name} busy") for e in config.added if not e.pipelined}
+        self._on_bus = [self._work[each.name] for each in config.added if each.is_coprocessor]
 
         self.in_pair = False  # the next instruction has issued beside the last
         self.pairs = 0
@@ -90,9 +99,10 @@ class Clock:
         self._issue, self._arrival = time, time + 1
         if shape.port_cycles:
             self.wait("register ports", shape.port_cycles)
-        if shape.awaits_coprocessor:
-            idle = self._first_step + len(self._steps)
-            self.wait("coprocessor", max(idle - self._issue - self._frozen, 0))
+        for work in shape.awaits:
+            self.wait(
+                work.reason, max(work.start + len(work.steps) - self._issue - self._frozen, 0)
+            )
         return self._issue + self._frozen + 1
 
     def wait(self, reason: str, cycles: int) -> None:
@@ -137,7 +147,7 @@ class Clock:
     # The effects.
 
     def _access(self, _: _Shape, record: Retired) -> None:
-        if self._steps:
+        if self._on_bus:
             self._take_bus()
         if self._config.single_port_ram and not record.address >> BANK_BIT & 1:
             # That is the bank that fetch uses, so this cycle's fetch is lost.
@@ -147,15 +157,19 @@ class Clock:
 
     def _take_bus(self) -> None:
         """The coprocessor stands still if it wanted the bus in this cycle."""
-        step = self._issue + self._frozen - self._first_step
-        if step < len(self._steps) and self._steps[step]:
-            self._first_step += 1 + self._timing.wait_states
+        for work in self._on_bus:
+            step = self._issue + self._frozen - work.start
+            if step < len(work.steps) and work.steps[step]:
+                work.start += 1 + self._timing.wait_states
 
-    def _start_coprocessor(self, shape: _Shape, record: Retired) -> None:
-        assert isinstance(shape.record, CoprocessorInstruction)
-        steps = shape.record.steps(record.operand0, record.operand1)
-        self._steps = steps.replace(b"\1", b"\1" + bytes(self._timing.wait_states))
-        self._first_step = self._issue + self._frozen + 1
+    def _start_work(self, shape: _Shape, record: Retired) -> None:
+        assert isinstance(shape.record, BackgroundInstruction)
+        operands = (record.operand0, record.operand1, record.operand2)
+        steps = shape.record.steps(*(operands[READ_PORT[name]] for name in shape.record.reads))
+        (work,) = shape.awaits
+        work.steps = steps.replace(b"\1", b"\1" + bytes(self._timing.wait_states))
+        work.start = self._issue + self._frozen + 1
+        self._await_unit(shape, record)
 
     def _jump(self, shape: _Shape, _: Retired) -> None:
         self._delay("jump", max(self._timing.jump_penalty - shape.predicted, 0))
@@ -192,12 +206,14 @@ class Clock:
             (reads - 1) // timing.read_ports, (writes - 1) // timing.write_ports, 0
         )
 
-        shape.awaits_coprocessor = self._config.has_coprocessor and mnemonic.startswith("fence")
-        if isinstance(record, CoprocessorInstruction):
-            shape.awaits_coprocessor, shape.effect = True, self._start_coprocessor
-        elif not isinstance(record, BaseInstruction):
-            if not self._owners[mnemonic].pipelined:
-                shape.latency, shape.effect = min(shape.latency, COMMIT_LATENCY), self._await_unit
+        if mnemonic.startswith("fence"):
+            shape.awaits = tuple(self._work.values())
+        if not isinstance(record, BaseInstruction):
+            if not (owner := self._owners[mnemonic]).pipelined:
+                in_background = isinstance(record, BackgroundInstruction)
+                shape.latency = min(shape.latency, COMMIT_LATENCY)
+                shape.effect = self._start_work if in_background else self._await_unit
+                shape.awaits = (self._work[owner.name],) if owner.name in self._work else ()
         elif record.kind in (Kind.LOAD, Kind.STORE):
             shape.effect = self._access
         elif record.kind in (Kind.JAL, Kind.BRANCH):

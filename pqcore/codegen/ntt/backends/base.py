@@ -68,10 +68,13 @@ class Backend(ABC):
 
     def fit(self, loop: Loop, x: Value, bounds: Bounds) -> Value:
         """x within `bounds`. It is reduced only if its worst case lies outside them."""
-        if x.bounds not in bounds:
-            x = self.shrink(loop, x)
-        if x.bounds not in bounds:
-            x = canonical.reduce(loop, x, self.q)
+        if x.bounds in bounds:
+            return x
+        before = len(loop.ops)
+        if (shrunk := self.shrink(loop, x)).bounds in bounds:
+            return shrunk
+        del loop.ops[before:]  # it was not enough, and a full reduction has no need of it
+        x = canonical.reduce(loop, x, self.q)
         bounds.require(x.bounds)
         return x
 

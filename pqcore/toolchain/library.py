@@ -1,0 +1,132 @@
+"""The objects that a program links with. Each is built when a program first needs it."""
+
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from pqcore import resources
+from pqcore.codegen import intrinsics, platform
+from pqcore.codegen.library import extension_sources, library_files, private_headers
+from pqcore.config import Config
+from pqcore.errors import PqcoreError, blame
+from pqcore.toolchain.cache import cached, digest, file_contents
+from pqcore.toolchain.compiler import Compiler
+from pqcore.toolchain.elf import exported_names, imported_names, weaken
+from pqcore.toolchain.progress import log
+
+INCLUDE = resources.FIRMWARE / "include"
+RUNTIME = resources.FIRMWARE / "runtime"
+
+
+@cache
+def _digest_of(folder: Path, pattern: str) -> str:
+    return digest(file_contents(folder, pattern))
+
+
+class Library:
+    """`folder` has the config's headers, and the objects of the runtime and the extensions."""
+
+    def __init__(self, config: Config, compiler: Compiler) -> None:
+        self._config, self._compiler = config, compiler
+        self._files = library_files(config)
+        self._announced = False
+        self._headers = {
+            "pqcore_isa.h": intrinsics.c_header(config),
+            "pqcore_isa.inc": intrinsics.assembler_macros(config),
+            "pqcore_platform.h": platform.platform_header(config),
+        }
+        self._common = [_digest_of(resources.FIRMWARE, "*.h"), repr(compiler)]
+        self.folder = self._runtime()
+
+    def objects_for(self, linked: Sequence[Path]) -> list[Path]:
+        """What `linked` needs of the library, and what that needs in turn."""
+        found: dict[str, Path] = {}
+        defined, wanted = set[str](), set[str]()
+        while linked:
+            for path in linked:
+                defined |= exported_names(path)
+                wanted |= imported_names(path)
+            names = sorted({*filter(None, map(self._provider, wanted - defined))} - {*found})
+            linked = self.build(names)
+            found |= zip(names, linked, strict=True)
+        return list(found.values())
+
+    def build(self, names: Iterable[str] | None = None) -> list[Path]:
+        """The objects of these files of the library; by default, of all."""
+        with ThreadPoolExecutor() as pool:
+            return list(pool.map(self._object, self._files if names is None else names))
+
+    def _provider(self, symbol: str) -> str | None:
+        return max((name for name in self._files if symbol.startswith(name)), key=len, default=None)
+
+    def _runtime(self) -> Path:
+        config, own = self._config, extension_sources(self._config)
+
+        def build(folder: Path) -> None:
+            for name, text in (self._headers | own).items():
+                (folder / name).write_text(text, encoding="utf-8")
+            sources = [*RUNTIME.glob("*.c"), RUNTIME / "start.S"]
+            sources += [folder / name for name in own if name.endswith((".c", ".S"))]
+            with ThreadPoolExecutor() as pool:
+                objects = list(pool.map(lambda each: self._compile(each, folder, folder), sources))
+            _check_replacements(config, objects)
+
+        key = [*self._common, _digest_of(RUNTIME, "*"), *self._headers.values(), str(own)]
+        return cached("runtime", [*key, str([list(each.replaces) for each in config.added])], build)
+
+    def _object(self, name: str) -> Path:
+        file, text = self._files[name].name, self._text(name)
+        # Portable C cannot see the config's headers, so one object of it serves every config.
+        is_portable = file.endswith(".c") and "pqcore_isa" not in text
+
+        def build(folder: Path) -> None:
+            (folder / file).write_text(text, encoding="utf-8")
+            self._compile(folder / file, folder, *[self.folder] * (not is_portable))
+
+        key = [*self._common, file, text, *([] if is_portable else self._headers.values())]
+        return cached("object", key, build) / f"{file}.o"
+
+    def _text(self, name: str) -> str:
+        source, config = self._files[name], self._config
+        if not source.is_generated:
+            return source.text()
+
+        def build(folder: Path) -> None:
+            self._announce()
+            (folder / source.name).write_text(source.text(), encoding="utf-8")
+
+        key = [_digest_of(resources.PACKAGE, "*.py"), name, *self._headers.values()]
+        key += [repr(config.timing), str(config.ram.size)]
+        return (cached("kernel", key, build) / source.name).read_text(encoding="utf-8")
+
+    def _compile(self, source: Path, folder: Path, *includes: Path) -> Path:
+        self._announce()
+        output, private = folder / f"{source.name}.o", {path.parent for path in private_headers()}
+        with TemporaryDirectory(prefix="pqcore-") as scratch:
+            self._compiler.compile(
+                source, output, [*includes, INCLUDE, *sorted(private)], scratch=Path(scratch)
+            )
+        weaken(output)
+        return output
+
+    def _announce(self) -> None:
+        if not self._announced:
+            self._announced = True
+            log.info(
+                "Compiling the library for %s with %s",
+                self._config.name,
+                self._compiler.description,
+            )
+
+
+def _check_replacements(config: Config, objects: Sequence[Path]) -> None:
+    for extension in config.added:
+        for primitive, source in extension.replaces.items():
+            if not any(primitive in exported_names(path) for path in objects):
+                with blame(f"extension {extension.name}", extension.location):
+                    raise PqcoreError(
+                        f"{'a function' if callable(source) else source} replaces {primitive}, but "
+                        "does not define it. It must not be static, and in assembly needs .globl."
+                    )
