@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from itertools import combinations
+from itertools import chain, combinations
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -34,7 +34,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "pqvalue": {"extensions": ("pqvalue",)},
     "btf": {"extensions": ("btf",), "pairing": "loads+stores"},
     "nttcop": {"extensions": ("nttcop",)},
-    "max": {"extensions": ("pqvalue",), "pairing": "loads+stores"},
+    "max": {"extensions": ("pqvalue", "lattice"), "pairing": "loads+stores"},
 }
 TRIMS = {
     "counters": "the counters cannot be written, and their upper halves read zero",
@@ -149,7 +149,8 @@ class Config:
     def added(self) -> tuple[Extension, ...]:
         """The records of `extensions`."""
         names = (each for each in self.extensions if isinstance(each, str))
-        return (*(BUILT_IN[name].make(self.butterfly_latency) for name in names), *self.outside)
+        made = (BUILT_IN[name].make(self.butterfly_latency) for name in names)
+        return (*chain.from_iterable(made), *self.outside)
 
     @cached_property
     def outside(self) -> tuple[Extension, ...]:
