@@ -6,14 +6,14 @@ from codegen.test_ntt_rings import check_kernels, ring_with
 from pqcore import Config, Machine
 from pqcore.bench import ntt as bench
 from pqcore.bench.ntt_results import simulated_output
-from pqcore.codegen.ntt.assembly import function_text
+from pqcore.codegen.kernel.assembly import function_text
+from pqcore.codegen.kernel.bounds import WORD, Bounds
+from pqcore.codegen.kernel.loop import Array, Loop, Value
+from pqcore.codegen.kernel.planner import plan_loop
+from pqcore.codegen.kernel.scheduler import Slot
+from pqcore.codegen.kernel.sequence import NOP, sequence
 from pqcore.codegen.ntt.backends import choose_backend
 from pqcore.codegen.ntt.backends.base import Factor
-from pqcore.codegen.ntt.bounds import WORD, Bounds
-from pqcore.codegen.ntt.loop import Array, Loop, Value
-from pqcore.codegen.ntt.planner import plan_loop
-from pqcore.codegen.ntt.scheduler import Slot
-from pqcore.codegen.ntt.sequence import NOP, sequence
 from pqcore.codegen.ntt.transform import transform
 from pqcore.reference import MLDSA, MLKEM
 from pqcore.toolchain.compiler import find_compiler
@@ -90,7 +90,7 @@ def test_the_benchmark_fits_a_small_ram_and_meets_the_targets():
 
 @pytest.mark.parametrize("reversible", [False, True])
 def test_a_lone_load_does_not_take_half_of_the_next_pair(reversible):
-    loop = Loop("test", count=1, pointers=["a0"], step=4)
+    loop = Loop("test", count=1, steps={"a0": 4})
     loop.load(Array("f", "a0", 4), 0, WORD)
     loop.compute("addi", Value(), 1, "sum")
     loop.load(Array("f", "a0", 4), 1, WORD)
@@ -100,6 +100,6 @@ def test_a_lone_load_does_not_take_half_of_the_next_pair(reversible):
 
 
 def test_a_montgomery_butterfly_that_could_overflow_is_never_generated():
-    loop, backend = Loop("test", count=1, pointers=["a0"], step=4), choose_backend(BTF, MLDSA.q)
+    loop, backend = Loop("test", count=1, steps={"a0": 4}), choose_backend(BTF, MLDSA.q)
     with pytest.raises(OverflowError):
         backend.forward(loop, Value(WORD), Value(Bounds(0, 1)), Factor("1", [1]), layers_left=0)

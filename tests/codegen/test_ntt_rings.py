@@ -6,11 +6,11 @@ from array import array
 import pytest
 
 from pqcore import Config, Machine
+from pqcore.codegen.kernel.bounds import WORD, Bounds
+from pqcore.codegen.kernel.loop import Array, Loop, Value
 from pqcore.codegen.ntt import ntt_kernels
 from pqcore.codegen.ntt.backends import choose_backend
 from pqcore.codegen.ntt.backends.base import Factor
-from pqcore.codegen.ntt.bounds import WORD, Bounds
-from pqcore.codegen.ntt.loop import Array, Loop, Value
 from pqcore.errors import PqcoreError
 from pqcore.extensions.modular import modular_extension
 from pqcore.reference import MLDSA, MLKEM, Ring
@@ -108,7 +108,7 @@ def test_bad_requests_are_refused(change, message):
 
 
 def test_code_that_could_overflow_is_never_generated():
-    loop = Loop("test", count=1, pointers=["a0"], step=4)
+    loop = Loop("test", count=1, steps={"a0": 4})
     one = Factor("1", [1])
     with pytest.raises(OverflowError):
         loop.add(Value(WORD), Value(Bounds(0, 1)), "sum")

@@ -1,6 +1,6 @@
 """The transforms of <pqcore/ntt.h> on a core that has the NTT coprocessor."""
 
-from pqcore.codegen.ntt.assembly import MACROS, NOTICE, function_lines, line
+from pqcore.codegen.kernel.assembly import MACROS, NOTICE, function_lines, line
 from pqcore.extensions.nttcop import MODES
 from pqcore.reference import Ring
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 
+from pqcore.codegen.kernel.bounds import WORD
+from pqcore.codegen.kernel.loop import Array, Kernel, Loop
+from pqcore.codegen.kernel.unrolling import ELEMENTWISE_LIMIT, elementwise_kernel, paired_limit
 from pqcore.codegen.ntt.backends import canonical
 from pqcore.codegen.ntt.backends.base import Backend, Factor
-from pqcore.codegen.ntt.bounds import WORD
-from pqcore.codegen.ntt.loop import Array, Kernel, Loop
-from pqcore.codegen.ntt.unrolling import ELEMENTWISE_LIMIT, paired_limit
 from pqcore.config import Config
 from pqcore.reference import Ring
 
@@ -86,17 +86,11 @@ def _kernel(
     limit: int = ELEMENTWISE_LIMIT,
 ) -> Kernel:
     """`step` handles the `stride` elements from an index on; the arrays have `length` of them."""
-
-    def unrolled(span: int) -> Loop:
-        pointers = [array.pointer for array in arrays]
-        size = arrays[0].size
-        loop = Loop("One pass", count=length // span, pointers=pointers, step=span * size)
-        for index in range(0, span, stride):
-            loop.topic = f"{arrays[0].name}[{index}]"
-            step(loop, index)
-        return loop
-
-    loop = unrolled(stride)
-    while loop.count > 1 and 2 * len(loop.ops) <= limit:
-        loop = unrolled(2 * length // loop.count)
-    return Kernel(name=name, arguments=arrays, summary=summary, loops=[loop])
+    return elementwise_kernel(
+        name,
+        summary,
+        dict.fromkeys(arrays, stride),
+        lambda loop, group: step(loop, group * stride),
+        groups=length // stride,
+        limit=limit,
+    )

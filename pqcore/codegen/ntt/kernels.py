@@ -1,15 +1,15 @@
 """The generator's two entry points: the functions of <pqcore/ntt.h>, and kernels for any ring."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from math import isqrt
 
+from pqcore.codegen.kernel.assembly import file_text
+from pqcore.codegen.kernel.loop import Kernel
 from pqcore.codegen.ntt import coprocessor, elementwise
-from pqcore.codegen.ntt.assembly import MACROS, NOTICE, function_text
 from pqcore.codegen.ntt.backends import choose_backend
 from pqcore.codegen.ntt.fusion import Fusion, parse_fusion
-from pqcore.codegen.ntt.loop import Kernel
 from pqcore.codegen.ntt.transform import transform
 from pqcore.config import Config
 from pqcore.errors import PqcoreError
@@ -32,8 +32,7 @@ def _ring_kernels(config: Config, prefix: str, ring: Ring) -> dict[str, Callable
         backend.transformed = backend.canonical  # so the product gives what the coprocessor takes
 
     def text(make: Callable[..., Kernel], *arguments: object, **options: bool) -> str:
-        # Weak, so that a user's own function of that name wins.
-        return file_text(config, [make(*arguments, **options)], weak=True)
+        return file_text(config, [make(*arguments, **options)])
 
     kernels: dict[str, Callable[[], str]] = {}
     for name, inverse in ((f"{prefix}_ntt", False), (f"{prefix}_intt", True)):
@@ -95,11 +94,3 @@ def _transforms_and_product(
         transform(f"{name}_intt", ring, backend, depths, config, inverse=True),
         elementwise.product(name, ring, backend, config),
     ]
-
-
-def file_text(config: Config, kernels: Sequence[Kernel], *, weak: bool) -> str:
-    used = {op.mnemonic for kernel in kernels for loop in kernel.loops for op in loop.ops}
-    added = {record.mnemonic for extension in config.added for record in extension.instructions}
-    include = MACROS if used & added else ""
-    functions = (function_text(kernel, config.timing, weak=weak) for kernel in kernels)
-    return "\n".join([include + NOTICE, *functions])

@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
+from pqcore.codegen.kernel.bounds import Bounds
+from pqcore.codegen.kernel.loop import Array, Kernel, Loop, Value
+from pqcore.codegen.kernel.sequence import stores_pair
+from pqcore.codegen.kernel.unrolling import PASS_LIMIT, paired_limit
 from pqcore.codegen.ntt.backends.base import Backend, Factor, Pair
-from pqcore.codegen.ntt.bounds import Bounds
 from pqcore.codegen.ntt.fusion import format_fusion
-from pqcore.codegen.ntt.loop import Array, Kernel, Loop, Value
-from pqcore.codegen.ntt.sequence import stores_pair
-from pqcore.codegen.ntt.unrolling import PASS_LIMIT, paired_limit
 from pqcore.config import Config
 from pqcore.reference import Ring
 from pqcore.timing import Timing
@@ -140,8 +140,7 @@ class PassBuilder:
         self.loop = Loop(
             f"Layer{'s' * (len(self.layers) > 1)} {', '.join(map(str, self.layers))}",
             count=len(self.shifts),
-            pointers=[this.array.pointer],
-            step=self.shifts.step * this.array.size,
+            steps={this.array.pointer: self.shifts.step * this.array.size},
         )
         self.loop.multiplier = this.backend.multiplier
         for start in blocks:

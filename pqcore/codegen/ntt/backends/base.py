@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from pqcore.codegen.kernel.bounds import Bounds
+from pqcore.codegen.kernel.loop import Loop, Multiplier, Value
 from pqcore.codegen.ntt.backends import canonical
-from pqcore.codegen.ntt.bounds import Bounds
-from pqcore.codegen.ntt.loop import Loop, Multiplier, Value
 
 Pair = tuple[Value, Value]
 

@@ -5,9 +5,9 @@ high word of that times q is x z mod q. It is exact for 0 <= x <= 2^32 / q. A ne
 round the wrong way, so multiples of q, called biases, keep every multiplicand at or above 0.
 """
 
+from pqcore.codegen.kernel.bounds import WORD, Bounds
+from pqcore.codegen.kernel.loop import Loop, Value
 from pqcore.codegen.ntt.backends.base import Backend, Factor, Pair
-from pqcore.codegen.ntt.bounds import WORD, Bounds
-from pqcore.codegen.ntt.loop import Loop, Value
 
 
 class FractionBackend(Backend):

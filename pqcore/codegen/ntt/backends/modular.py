@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
+from pqcore.codegen.kernel.loop import Loop, Multiplier, Value
 from pqcore.codegen.ntt.backends.base import Backend, Factor, Pair
-from pqcore.codegen.ntt.loop import Loop, Multiplier, Value
 from pqcore.isa.modular import Modulus
 
 

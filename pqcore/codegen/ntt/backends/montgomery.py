@@ -5,10 +5,10 @@ Every multiplication also divides by 2^32. Known factors are stored times 2^32, 
 
 from collections.abc import Mapping
 
+from pqcore.codegen.kernel.bounds import Bounds
+from pqcore.codegen.kernel.loop import Constant, Loop, Multiplier, Value
 from pqcore.codegen.ntt.backends.base import Factor, Pair
 from pqcore.codegen.ntt.backends.signed import HALF_WORD_RANGE, SignedBackend
-from pqcore.codegen.ntt.bounds import Bounds
-from pqcore.codegen.ntt.loop import Constant, Loop, Multiplier, Value
 from pqcore.isa.montgomery import RADIX, Montgomery
 
 

@@ -4,11 +4,11 @@ Shoup's multiplication keeps z / q beside each twiddle z. One `mulh` then estima
 of x z by q, and the remainder is small, so the low words of x z and of quotient times q give it.
 """
 
+from pqcore.codegen.kernel.bounds import Bounds
+from pqcore.codegen.kernel.loop import Loop, Value
 from pqcore.codegen.ntt.backends.base import Factor, Pair
 from pqcore.codegen.ntt.backends.canonical import rounded
 from pqcore.codegen.ntt.backends.signed import HALF_WORD_RANGE, SignedBackend
-from pqcore.codegen.ntt.bounds import Bounds
-from pqcore.codegen.ntt.loop import Loop, Value
 
 
 class ShoupBackend(SignedBackend):

@@ -1,7 +1,7 @@
 """What the back ends that work on signed, lazily reduced values share."""
 
+from pqcore.codegen.kernel.bounds import WORD, Bounds
 from pqcore.codegen.ntt.backends.base import Backend
-from pqcore.codegen.ntt.bounds import WORD, Bounds
 
 HALF_WORD_RANGE = Bounds.around_zero(WORD.high // 2)  # two such can be added or subtracted
 

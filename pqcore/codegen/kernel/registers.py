@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pqcore.codegen.ntt.loop import Constant, Op, Value
+from pqcore.codegen.kernel.loop import Constant, Op, Value
 
 END_POINTER = "t0"  # where the first argument's pointer stops
 TABLE_POINTER = "t1"
@@ -35,7 +35,7 @@ def allocate(
         for op in bundle:
             free |= {assigned[source] for source in op.variables if last_reader[source] is op}
             for position, result in enumerate(op.results):
-                if op.in_place:
+                if position < op.in_place:
                     assigned[result] = assigned[op.sources[position]]
                 else:
                     assigned[result] = min(free - unread or free, key=pool.index)

@@ -7,8 +7,8 @@ meant to issue alone could so take half of the next pair, and put all later pair
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pqcore.codegen.ntt.loop import Advance, Op, Value
-from pqcore.codegen.ntt.scheduler import Slot
+from pqcore.codegen.kernel.loop import Advance, Op, Value
+from pqcore.codegen.kernel.scheduler import Slot
 from pqcore.timing import Timing
 
 Bundle = tuple[Op, ...]

@@ -5,8 +5,8 @@ Each twiddle is the square of one in the next layer, which is often needed at ab
 
 from collections.abc import Sequence
 
-from pqcore.codegen.ntt.constants import SOON
-from pqcore.codegen.ntt.loop import Constant, Multiplier, Op, Value
+from pqcore.codegen.kernel.constants import SOON
+from pqcore.codegen.kernel.loop import Constant, Multiplier, Op, Value
 
 NEAR = 4  # instructions between the uses of a constant and of its root
 

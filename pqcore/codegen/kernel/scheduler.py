@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from pqcore.codegen.ntt.loop import Op, Value
-from pqcore.codegen.ntt.registers import live_counts
+from pqcore.codegen.kernel.loop import Op, Value
+from pqcore.codegen.kernel.registers import live_counts
 from pqcore.timing import Timing
 
 WINDOW = 64  # how far ahead to look for an instruction that is ready

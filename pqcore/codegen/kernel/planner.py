@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
-from pqcore.codegen.ntt.bounds import IMMEDIATE
-from pqcore.codegen.ntt.constants import Placement, place_constants
-from pqcore.codegen.ntt.loop import Advance, Loop, Op, Value
-from pqcore.codegen.ntt.registers import (
+from pqcore.codegen.kernel.bounds import IMMEDIATE
+from pqcore.codegen.kernel.constants import Placement, place_constants
+from pqcore.codegen.kernel.loop import Advance, Loop, Op, Value
+from pqcore.codegen.kernel.registers import (
     END_POINTER,
     PRESERVED,
     SCRATCH,
@@ -20,9 +20,9 @@ from pqcore.codegen.ntt.registers import (
     allocate,
     live_counts,
 )
-from pqcore.codegen.ntt.scheduler import Policy, schedule
-from pqcore.codegen.ntt.sequence import Body, sequence, stores_pair
-from pqcore.codegen.ntt.squares import with_squares
+from pqcore.codegen.kernel.scheduler import Policy, schedule
+from pqcore.codegen.kernel.sequence import Body, sequence, stores_pair
+from pqcore.codegen.kernel.squares import with_squares
 from pqcore.timing import Timing
 
 SPARES = range(7)
@@ -126,7 +126,7 @@ class _Planner:
 
     def _pools(self, *reserved: str) -> list[list[str]]:
         """The sets of registers to try, the smallest first."""
-        reserved = (*reserved, *self.loop.pointers, TABLE_POINTER)
+        reserved = (*reserved, *self.loop.fixed_registers, TABLE_POINTER)
         scratch = [register for register in SCRATCH if register not in reserved]
         choices = sorted({max(choice, self.already_saved) for choice in PRESERVED_CHOICES})
         return [[*scratch, *PRESERVED[:preserved]] for preserved in choices]
@@ -146,7 +146,11 @@ def _branch_on_table(loop: Loop) -> Op:
 
 def _advances(loop: Loop, constants: Placement) -> list[Advance]:
     """The pointer updates that leave every later offset within reach."""
-    steps = dict.fromkeys(loop.pointers, 0 if loop.origin else loop.step)
+    steps = {
+        pointer: step
+        for pointer, step in loop.steps.items()
+        if loop.offsets(pointer).low - loop.origin(pointer) - step >= IMMEDIATE.low
+    }
     steps[TABLE_POINTER] = constants.table_step
     return [
         Advance(mnemonic="addi", operands=(pointer, pointer, step), pointer=pointer)

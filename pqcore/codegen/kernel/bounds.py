@@ -16,6 +16,10 @@ class Bounds:
         return Bounds(-(1 << (bits - 1)), (1 << (bits - 1)) - 1)
 
     @staticmethod
+    def unsigned(bits: int) -> "Bounds":
+        return Bounds(0, (1 << bits) - 1)
+
+    @staticmethod
     def around_zero(magnitude: int) -> "Bounds":
         return Bounds(-magnitude, magnitude)
 
@@ -47,7 +51,7 @@ class Bounds:
     def require(self, inner: "Bounds") -> "Bounds":
         """One step of the proof: returns `inner`, which must lie within these bounds."""
         if inner not in self:
-            raise OverflowError(f"the NTT generator let a value reach {inner}, outside {self}")
+            raise OverflowError(f"the kernel generator let a value reach {inner}, outside {self}")
         return inner
 
 

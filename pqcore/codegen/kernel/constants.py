@@ -4,8 +4,8 @@ from collections import defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pqcore.codegen.ntt.loop import WORD_BYTES, Address, Constant, Op, Value
-from pqcore.codegen.ntt.registers import TABLE_POINTER, live_counts
+from pqcore.codegen.kernel.loop import WORD_BYTES, Address, Constant, Op, Value
+from pqcore.codegen.kernel.registers import TABLE_POINTER, live_counts
 
 SOON = 8  # a constant needed again within this many instructions is worth a spare register
 
