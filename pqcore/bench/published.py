@@ -65,5 +65,66 @@ _PUBLISHED = {
 }
 
 
+def _thousands(**figures: tuple[int, int, int]) -> dict[str, int]:
+    """From key generation, then encapsulation and decapsulation or signing and verification."""
+    operations = {"mlkem": ("keygen", "encaps", "decaps"), "mldsa": ("keygen", "sign", "verify")}
+    return {
+        f"{scheme}_{operation}": 1000 * count
+        for scheme, counts in figures.items()
+        for operation, count in zip(operations[scheme[:5]], counts, strict=True)
+    }
+
+
+# Whole schemes, by column heading.
+SCHEMES = {
+    each.system: each
+    for each in (
+        Published(
+            "Cortex-M4",
+            "pqm4's benchmarks.md",
+            _thousands(mlkem768=(642, 659, 708), mldsa65=(2_516, 6_193, 2_416)),
+        ),
+        Published(
+            "HORCRUX",
+            "the HORCRUX paper's instruction set extension",
+            _thousands(
+                mlkem512=(484, 509, 612),
+                mlkem768=(801, 849, 992),
+                mlkem1024=(1_260, 1_337, 1_518),
+                mldsa44=(1_770, 3_579, 1_863),
+                mldsa65=(3_217, 13_712, 3_297),
+                mldsa87=(5_191, 14_156, 5_328),
+            ),
+        ),
+        Published(
+            "Ye et al.",
+            "their SIMD core, as the HORCRUX paper's table 9 gives it",
+            _thousands(mlkem512=(89, 89, 108), mlkem768=(164, 166, 197), mlkem1024=(195, 198, 244)),
+        ),
+        Published(
+            "Pavona",
+            "an OpenTitan-derived vector unit (pavona/pavona), signing one fixed message",
+            _thousands(mldsa65=(172, 487, 139)),
+        ),
+    )
+}
+
+# PQ.V.ALU.E's table 5, in thousands: the total, hashing, polynomials and the rest.
+BREAKDOWN = {
+    (frozenset(extensions), operation): figures
+    for extensions, row in {
+        (): ((4_316, 3_514, 518, 283), (5_253, 3_459, 1_469, 324), (4_178, 3_223, 697, 257)),
+        ("pqvalue",): (
+            (3_970, 3_514, 172, 283),
+            (4_218, 3_459, 434, 324),
+            (3_712, 3_223, 232, 257),
+        ),
+        ("keccak",): ((825, 23, 518, 283), (1_817, 22, 1_469, 324), (976, 21, 697, 257)),
+        ("pqvalue", "keccak"): ((479, 23, 172, 283), (782, 22, 434, 324), (511, 21, 232, 257)),
+    }.items()
+    for operation, figures in zip(("keygen", "sign", "verify"), row, strict=True)
+}
+
+
 def published_for(config: Config) -> Published | None:
     return _PUBLISHED.get(preset_like(config) or "")

@@ -10,6 +10,8 @@ from rich.table import Table
 from pqcore.config import PRESETS, Config
 from pqcore.sim.console import Console
 from pqcore.sim.engines import ENGINES, run_image
+from pqcore.sim.run import Run
+from pqcore.sim.usage import Usage
 from pqcore.toolchain.elf import Image
 from pqcore.toolchain.progress import log
 from pqcore.toolchain.versions import tool_versions
@@ -23,7 +25,7 @@ class Setting:
 
     configs: Sequence[Config]
     engine: str
-    compiler: str
+    compiler: str | None  # None for a program that came linked
     port: str | None = None  # of the board, if `engine` is "board"
 
     @property
@@ -45,7 +47,8 @@ class Setting:
 
     def notes(self) -> list[str]:
         engine = "" if self.engine in ("model", "board") else f" ({self.engine} engine)"
-        lines = [f"Measured: {self.source}{engine}; firmware by {self.compiler}."]
+        firmware = f"; firmware by {self.compiler}" if self.compiler else ""
+        lines = [f"Measured: {self.source}{engine}{firmware}."]
         if self.port and len(self.configs) > 1:
             lines.append("Every column ran on that one core, with only its config's instructions.")
         for config in self.configs:
@@ -62,6 +65,11 @@ def empty_table(first_heading: str) -> Table:
 
 def simulated_output(image: Image, config: Config, engine: str) -> str:
     log.info("Running the firmware on %s (%s engine)", config.name, engine)
-    console = Console()
-    run_image(ENGINES[engine](config), image, console)
-    return console.output.decode(errors="replace")
+    console, usage = Console(), Usage(config)
+
+    def watch(run: Run) -> None:
+        run.observer, run.sparse = usage, True
+
+    run_image(ENGINES[engine](config), image, console, prepare=watch if config.outside else None)
+    usage.warn()
+    return console.text

@@ -9,7 +9,19 @@ from typing import NoReturn
 import click
 from amaranth.hdl import UnusedElaboratable
 
-from pqcore.cli import bench, build, compile, config, doctor, examples, generate, load, run, verify
+from pqcore.cli import (
+    bench,
+    build,
+    compile,
+    config,
+    doctor,
+    examples,
+    generate,
+    load,
+    profile,
+    run,
+    verify,
+)
 from pqcore.cli.display import errors
 from pqcore.codegen.platform import ABORT_STATUS
 from pqcore.errors import PqcoreError
@@ -26,6 +38,7 @@ _COMMANDS = [
     examples.examples,
     generate.generate,
     load.load,
+    profile.profile,
     run.run,
     verify.verify,
 ]

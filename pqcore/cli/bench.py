@@ -1,10 +1,12 @@
 """pqcore bench"""
 
 from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 import click
 
-from pqcore.bench import cpi_results, ntt_results, studies
+from pqcore.bench import cpi_results, ntt_results, scheme_results, studies
 from pqcore.cli import options
 from pqcore.cli.display import progress, show_json, show_table
 from pqcore.cli.load import port_options, was_given
@@ -14,26 +16,44 @@ from pqcore.fpga.loader import Loader
 from pqcore.fpga.port import Port
 from pqcore.toolchain.compiler import Compiler, find_compiler
 
-# What runs each suite, and its presets when no --config is given.
+
+class _Suite(NamedTuple):
+    simulate: Callable[..., Any]
+    presets: tuple[str, ...]  # with no --config
+    engine: str  # with no --engine
+
+
 _SUITES = {
-    "ntt": (ntt_results.simulate, ("rv32im", DEFAULT_PRESET)),
-    "cpi": (cpi_results.simulate, ("rv32im", DEFAULT_PRESET)),
-    "fusion": (studies.fusion, ("rv32im", DEFAULT_PRESET, "btf")),
-    "pairing": (studies.pairing, ("btf",)),
+    "ntt": _Suite(ntt_results.simulate, ("rv32im", DEFAULT_PRESET), "python"),
+    **{
+        name: _Suite(partial(scheme_results.simulate, name), ("rv32im", "max"), "compiled")
+        for name in ("sha3", "mlkem", "mldsa")
+    },
+    "breakdown": _Suite(scheme_results.breakdown, ("rv32im", "pqvalue"), "compiled"),
+    "cpi": _Suite(cpi_results.simulate, ("rv32im", DEFAULT_PRESET), "python"),
+    "fusion": _Suite(studies.fusion, ("rv32im", DEFAULT_PRESET, "btf"), "python"),
+    "pairing": _Suite(studies.pairing, ("btf",), "python"),
 }
 
 
 @click.command()
 @click.argument("suite", type=click.Choice(list(_SUITES), case_sensitive=False), default="ntt")
 @options.configs
-@options.engine("python")
+@options.engine(None, "compiled for hashes and whole schemes, else python")
+@click.option(
+    "--messages",
+    type=click.IntRange(1, 10_000),
+    metavar="N",
+    help="How many mldsa signs. Default: 100 for ML-DSA-65 with the keccak unit, else 3.",
+)
 @port_options(required=False)
 @options.compiler
 @options.as_json
 def bench(
     suite: str,
     configs: Callable[[Sequence[str]], list[Config]],
-    engine: str,
+    engine: str | None,
+    messages: int | None,
     port: str | None,
     baud: int,
     timeout: float,
@@ -43,10 +63,14 @@ def bench(
     """Run benchmark firmware, check its results and show its cycles.
 
     \b
-    ntt      the NTT kernels (the default)
-    cpi      cycles per instruction on ordinary C
-    fusion   the ML-DSA NTT by the layers that each pass fuses
-    pairing  the same by what may pair, and by butterfly latency
+    ntt        the NTT kernels (the default)
+    sha3       SHA-3 and SHAKE
+    mlkem      ML-KEM-512, -768 and -1024
+    mldsa      ML-DSA-44, -65 and -87
+    breakdown  ML-DSA-65's hashing, polynomials and rest, with and without keccak
+    cpi        cycles per instruction on ordinary C
+    fusion     the ML-DSA NTT by the layers that each pass fuses
+    pairing    the same by what may pair, and by butterfly latency
 
     Speed-ups are over the first config, which is plain rv32im if there is no --config.
     With --port it measures a board, and compares plain rv32im with what the board has.
@@ -57,11 +81,14 @@ def bench(
         raise PqcoreError("--baud and --timeout are for a board. Give its --port too.")
     if port is not None and suite != "ntt":
         raise PqcoreError(f"only the ntt suite runs on a board. Leave --port out for {suite}.")
-    simulate, presets = _SUITES[suite]
+    if messages and suite != "mldsa":
+        raise PqcoreError(f"only the mldsa suite signs messages. Leave --messages out for {suite}.")
+    simulate, presets, usual_engine = _SUITES[suite]
+    extra = {"messages": messages} if messages else {}
     chosen, compiler = configs(presets), find_compiler(cc)
     with progress():
         if port is None:
-            results = simulate(chosen, engine=engine, compiler=compiler)
+            results = simulate(chosen, engine=engine or usual_engine, compiler=compiler, **extra)
         else:
             with Port(port, baud=baud, timeout=timeout) as line:
                 results = _on_board(Loader(line), chosen, compiler)

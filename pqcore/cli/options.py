@@ -26,10 +26,10 @@ compiler = click.option(
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON instead.")
 
 
-def engine(default: str) -> Callable[[Command], Command]:
+def engine(default: str | None, shown: str | bool = True) -> Callable[[Command], Command]:
     choice = click.Choice(list(ENGINES), case_sensitive=False)
     return click.option(
-        "--engine", type=choice, default=default, show_default=True, help="Simulator."
+        "--engine", type=choice, default=default, show_default=shown, help="Simulator."
     )
 
 

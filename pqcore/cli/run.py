@@ -2,9 +2,13 @@
 
 import os
 import sys
+from collections.abc import Callable
+from functools import cached_property, wraps
 from pathlib import Path
+from typing import IO, Any
 
 import click
+from rich.table import Table
 
 from pqcore.bench.report import empty_table
 from pqcore.cli import options
@@ -21,14 +25,96 @@ from pqcore.toolchain.firmware import build_program, is_elf
 from pqcore.toolchain.outputs import check_output
 
 
+class Simulation:
+    """A program and how to run it, from the arguments that `run` and `profile` share."""
+
+    def __init__(
+        self,
+        files: tuple[Path, ...],
+        config: Config,
+        engine: str,
+        cc: str | None,
+        max_cycles: int | None,
+        vcd: Path | None,
+        log: Path | None,
+    ) -> None:
+        self.config, self.engine = config, engine
+        self.outputs = [path for path in (vcd, log) if path]
+        self._files, self._max_cycles, self._vcd, self._log = files, max_cycles, vcd, log
+        self._compiler = find_compiler(cc)
+        check_outputs(vcd=vcd, log=log)
+        self._simulator = ENGINES[engine](config)
+
+    @cached_property
+    def image(self) -> Image:
+        with progress():
+            image = build_program(self._files, self.config, self._compiler)
+        image.check_fits(self.config.ram)
+        return image
+
+    @property
+    def compiler(self) -> str | None:
+        return None if is_elf(self._files[0]) else self._compiler.description
+
+    def run(self, prepare: Callable[[Run], None] | None, *, output: IO[bytes]) -> Run:
+        image = self.image
+        with progress():
+            self._simulator.prepare(waveforms=self._vcd is not None)
+
+        def echo(byte: bytes) -> None:
+            output.write(byte)
+            if byte == b"\n" or output.isatty():
+                output.flush()
+
+        def read() -> bytes:
+            output.flush()
+            return os.read(sys.stdin.fileno(), 1 << 16) if sys.stdin else b""
+
+        try:
+            return run_image(
+                self._simulator,
+                image,
+                Console(read, echo),
+                max_cycles=self._max_cycles,
+                vcd=self._vcd,
+                log=self._log,
+                prepare=prepare,
+            )
+        finally:
+            output.flush()
+
+    def summarise(self, run: Run) -> int:
+        """Returns the exit status."""
+        code, tool = run.exit_code or 0, f", {self.compiler}" if self.compiler else ""
+        setting = f"{self.config.name}, {self.engine} engine{tool}"
+        errors.print(f"exit {code} after {run.cycles:,} cycles ({setting})")
+        return min(code, 255)  # a failure must not wrap around to 0
+
+
+def simulation(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds the arguments of a `Simulation`, which the command gets first."""
+
+    @click.argument("files", nargs=-1, required=True, type=options.PATH)
+    @options.config
+    @options.engine("compiled")
+    @options.compiler
+    @click.option(
+        "--max-cycles", type=click.IntRange(min=1), metavar="N", help="Stop after N cycles."
+    )
+    @click.option("--vcd", type=options.PATH, metavar="FILE", help="Write waveforms.")
+    @click.option(
+        "--log", type=options.PATH, metavar="FILE", help="List every retired instruction."
+    )
+    @wraps(command)
+    def resolved(**given: Any) -> Any:
+        names = ("files", "config", "engine", "cc", "max_cycles", "vcd", "log")
+        return command(Simulation(*map(given.pop, names)), **given)
+
+    return resolved
+
+
 @click.command()
-@click.argument("files", nargs=-1, required=True, type=options.PATH)
-@options.config
-@options.engine("compiled")
-@options.compiler
-@click.option("--max-cycles", type=click.IntRange(min=1), metavar="N", help="Stop after N cycles.")
-@click.option("--vcd", type=options.PATH, metavar="FILE", help="Write waveforms.")
-@click.option("--log", type=options.PATH, metavar="FILE", help="List every retired instruction.")
+@simulation
 @click.option("--stalls", is_flag=True, help="At the end, give the reason for every cycle.")
 @click.option(
     "--signature",
@@ -36,79 +122,36 @@ from pqcore.toolchain.outputs import check_output
     metavar="FILE",
     help="At the end, write the words from begin_signature to end_signature.",
 )
-def run(
-    files: tuple[Path, ...],
-    config: Config,
-    engine: str,
-    cc: str | None,
-    max_cycles: int | None,
-    vcd: Path | None,
-    log: Path | None,
-    stalls: bool,
-    signature: Path | None,
-) -> int:
+def run(program: Simulation, stalls: bool, signature: Path | None) -> int:
     """Run .c and .S files, or one .elf file, on the simulated core.
 
     The UART is standard input and output, and the exit status is the program's.
     """
-    compiler = find_compiler(cc)
-    check_outputs(vcd=vcd, log=log)
     check_output(signature, rb"[0-9a-f]{8}\r?\n")
-    simulator = ENGINES[engine](config)
-    with progress():
-        image = build_program(files, config, compiler)
-        image.check_fits(config.ram)
-        addresses = _signature_addresses(image, config) if signature else ()
-        simulator.prepare(waveforms=vcd is not None)
-
-    def echo(byte: bytes) -> None:
-        sys.stdout.buffer.write(byte)
-        if byte == b"\n" or sys.stdout.isatty():
-            sys.stdout.buffer.flush()
-
-    def read() -> bytes:
-        sys.stdout.buffer.flush()
-        return os.read(sys.stdin.fileno(), 1 << 16) if sys.stdin else b""
-
-    followers: list[Stalls] = []
+    addresses = _signature_addresses(program.image, program.config) if signature else ()
+    follower = Stalls(program.config)
 
     def follow(run: Run) -> None:
-        followers.append(Stalls(run))
-        run.observe(followers[-1])
+        run.observe(follower.follow(run))
 
-    try:
-        result = run_image(
-            simulator,
-            image,
-            Console(read, echo),
-            max_cycles=max_cycles,
-            vcd=vcd,
-            log=log,
-            prepare=follow if stalls else None,
-        )
-    finally:
-        sys.stdout.buffer.flush()
+    result = program.run(follow if stalls else None, output=sys.stdout.buffer)
     if signature:
         lines = (f"{result.word_at(address):08x}\n" for address in addresses)
         signature.write_bytes("".join(lines).encode())
-    for follower in followers:
-        _show_stalls(follower, result.cycles)
-    code, tool = result.exit_code or 0, "" if is_elf(files[0]) else f", {compiler.description}"
-    errors.print(
-        f"exit {code} after {result.cycles:,} cycles ({config.name}, {engine} engine{tool})"
-    )
-    return min(code, 255)  # a failure must not wrap around to 0
+    if stalls:
+        errors.print(stall_table(follower))
+        if follower.divergence:
+            errors.print(follower.divergence)
+    return program.summarise(result)
 
 
-def _show_stalls(stalls: Stalls, total: int) -> None:
-    table = empty_table("spent on")
+def stall_table(stalls: Stalls) -> Table:
+    table, spent = empty_table("spent on"), stalls.cycles()
     for heading in ("cycles", "share"):
         table.add_column(heading, justify="right")
-    for reason, cycles in stalls.cycles().items():
-        table.add_row(reason, f"{cycles:,}", f"{cycles / total:.1%}")
-    errors.print(table)
-    if stalls.divergence:
-        errors.print(stalls.divergence)
+    for reason, cycles in spent.items():
+        table.add_row(reason, f"{cycles:,}", f"{cycles / sum(spent.values()):.1%}")
+    return table
 
 
 def _signature_addresses(image: Image, config: Config) -> range:

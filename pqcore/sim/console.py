@@ -30,6 +30,10 @@ class Console:
     def ended(self) -> bool:
         return not self._pending and self._read is None
 
+    @property
+    def text(self) -> str:
+        return self.output.decode(errors="replace")
+
     def send(self, byte: int) -> None:
         self._polls = 0
         if self._echo:

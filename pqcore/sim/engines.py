@@ -52,6 +52,8 @@ def run_image(
     with ExitStack() as stack:
         if log:
             file = stack.enter_context(log.open("w", encoding="utf-8"))
-            run.observe(InstructionLog(file, image, engine.config, Stalls(run)))
+            run.observe(
+                InstructionLog(file, image, engine.config, Stalls(engine.config).follow(run))
+            )
         engine.run(run)
     return run

@@ -6,12 +6,14 @@ RAM and to hand over `report` in each cycle with `attention`.
 
 import struct
 
-from amaranth.hdl import Cat, Module, Mux, Signal
+from amaranth.hdl import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from pqcore.config import Config
+from pqcore.isa.rv32i import RV32I
 from pqcore.memory_map import BANK_BIT, FINISHER
+from pqcore.pipeline.patterns import Pattern, matches_any
 from pqcore.pipeline.retire import RETIRED
 from pqcore.sim.record import Retired
 from pqcore.sim.run import STACK_POINTER, HungError, Run
@@ -24,7 +26,8 @@ CONTROLS = data.StructLayout(
         "max_cycles": 64,
         **dict.fromkeys(("entry", "tohost", "stack_limit", "seed", "patience"), 32),
         **dict.fromkeys(("received_data", "wait_states"), 8),
-        **dict.fromkeys(("received", "ended", "trace", "random_waits", "random_interrupts"), 1),
+        **dict.fromkeys(("received", "ended", "random_waits", "random_interrupts"), 1),
+        **dict.fromkeys(("trace", "sparse_trace"), 1),
     }
 )
 _EVENTS = data.StructLayout(
@@ -135,6 +138,7 @@ class Harness(wiring.Component):
         events = Signal(_EVENTS)
         watched = Cat(
             controls.trace,
+            Mux(controls.sparse_trace, Cat(map(self._is_landmark, soc.retired)).any(), 0),
             retired.trap[0],
             retired.address == FINISHER.base,
             retired.address[-1] & (retired.address == controls.tohost),
@@ -170,6 +174,13 @@ class Harness(wiring.Component):
         ]
         return m
 
+    def _is_landmark(self, record: data.View) -> Value:
+        """Whether a sparse trace has it."""
+        outside = [each for extension in self._config.outside for each in extension.instructions]
+        wanted = [*(RV32I[name] for name in ("jal", "jalr", "mret")), *outside]
+        found = matches_any(record.word, (Pattern(each.mask, each.match) for each in wanted))
+        return found | (record.destination0 == STACK_POINTER)
+
 
 class Driver:
     """Turns a Run into `controls`, and reports into calls on that Run."""
@@ -182,7 +193,8 @@ class Driver:
             tohost=run.tohost,
             stack_limit=run.stack_limit,
             patience=run.patience,
-            trace=run.observer is not None,
+            trace=run.observer is not None and not run.sparse,
+            sparse_trace=run.sparse,
             **vars(run.disturbance),
         )
         self.controls = self._with_input()

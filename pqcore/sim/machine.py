@@ -1,30 +1,21 @@
 """Machine: a simulated SoC that runs a program, a function or one instruction."""
 
-import struct
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 
-from pqcore.codegen.platform import LEAST_STACK
 from pqcore.config import Config
 from pqcore.errors import PqcoreError, unknown
-from pqcore.isa.fields import WORD_MASK
 from pqcore.sim import single
+from pqcore.sim.call import CallResult, call
 from pqcore.sim.console import Console
 from pqcore.sim.engines import ENGINES, check_outputs, run_image
 from pqcore.sim.run import Engine, Run
 from pqcore.toolchain.compiler import Compiler, find_compiler
-from pqcore.toolchain.elf import Image
 from pqcore.toolchain.firmware import Files, build_program
 
 AnyPath = str | PathLike[str]
-
-# The block that firmware/runtime/call.S reads and fills.
-_REGISTER_ARGUMENTS = _STACK_ARGUMENTS = 8
-_ARGUMENTS = struct.Struct(f"<{_STACK_ARGUMENTS + _REGISTER_ARGUMENTS}I")
-_OUTCOME = struct.Struct("<15I")  # value, cycles, sp, and for s0 to s11 whether each changed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,13 +23,6 @@ class RunResult:
     output: str  # what the UART sent, as UTF-8
     exit_code: int
     cycles: int  # from reset to the exit
-
-
-@dataclass(frozen=True, kw_only=True)
-class CallResult:
-    value: int  # register a0, unsigned
-    cycles: int  # between two reads of the cycle counter, around the call
-    output: str
 
 
 class Machine:
@@ -94,7 +78,7 @@ class Machine:
         run = run_image(
             self._engine, image, console, max_cycles=max_cycles, vcd=_path(vcd), log=_path(log)
         )
-        return RunResult(output=_text(console), exit_code=run.exit_code or 0, cycles=run.cycles)
+        return RunResult(output=console.text, exit_code=run.exit_code or 0, cycles=run.cycles)
 
     def call(
         self,
@@ -111,63 +95,16 @@ class Machine:
         in place, and one that is given twice is one buffer.
         """
         image = build_program(files, self.config, self._compiler, callee=name)
-        block, addresses = _place(arguments, image, self.config)
-
-        def prepare(run: Run) -> None:
-            words = [addresses.get(id(each), each) for each in arguments]
-            words += [0] * (_ARGUMENTS.size // 4 - len(words))
-            in_order = words[_REGISTER_ARGUMENTS:] + words[:_REGISTER_ARGUMENTS]
-            run.write(block, _ARGUMENTS.pack(*(int(word) & WORD_MASK for word in in_order)))
-            run.write(image.symbols["pq_call_block"], block.to_bytes(4, "little"))
-            for each in arguments:
-                if not isinstance(each, int):
-                    run.write(addresses[id(each)], bytes(each))
-
-        console = Console()
-        run = run_image(
+        return call(
             self._engine,
             image,
-            console,
+            name,
+            arguments,
             max_cycles=max_cycles,
             vcd=_path(vcd),
             log=_path(log),
-            prepare=prepare,
         )
-        value, cycles, sp, *changed = _OUTCOME.unpack(
-            run.read(block + _ARGUMENTS.size, _OUTCOME.size)
-        )
-        if not sp:
-            raise PqcoreError(f"{name} did not return: it called exit({run.exit_code}).")
-        if spoilt := ["sp"] * (sp != block) + [f"s{n}" for n, bits in enumerate(changed) if bits]:
-            raise PqcoreError(f"{name} changed {', '.join(spoilt)}, which a function must restore.")
-        for each in arguments:
-            if isinstance(each, bytearray):
-                each[:] = run.read(addresses[id(each)], len(each))
-        return CallResult(value=value, cycles=cycles, output=_text(console))
 
 
 def _path(path: AnyPath | None) -> Path | None:
     return None if path is None else Path(path)
-
-
-def _text(console: Console) -> str:
-    return console.output.decode(errors="replace")
-
-
-def _place(arguments: Sequence[object], image: Image, config: Config) -> tuple[int, dict[int, int]]:
-    """Puts the buffers, then the argument block, at the top of RAM, above the stack."""
-    if len(arguments) > _ARGUMENTS.size // 4:
-        raise PqcoreError(f"a call takes at most {_ARGUMENTS.size // 4} arguments.")
-    top, addresses = config.ram.end, {}
-    for each in arguments:
-        if isinstance(each, bytes | bytearray):
-            if id(each) not in addresses:
-                top = addresses[id(each)] = (top - len(each)) & ~15
-        elif not isinstance(each, int) or not -(1 << 31) <= each <= WORD_MASK:
-            raise PqcoreError(
-                f"an argument is a 32-bit integer, bytes or a bytearray, not {each!r:.60}."
-            )
-    block = (top - _ARGUMENTS.size - _OUTCOME.size) & ~15
-    if block - LEAST_STACK < image.extent.end:
-        raise PqcoreError("the arguments do not fit in RAM. Pass less, or raise ram_size.")
-    return block, addresses

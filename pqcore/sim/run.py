@@ -44,6 +44,8 @@ class Run:
     max_cycles: int
     console: Console = field(default_factory=Console)
     observer: Callable[[Retired], bool | None] | None = None  # returns True to end the run
+    # The observer needs only jumps, traps, mret, writes of sp, and outside instructions.
+    sparse: bool = False
     handles_traps: bool = False  # no trap ends the run: the observer deals with them
     disturbance: Disturbance = field(default_factory=Disturbance)
     patience: int = 0  # if not 0, the cycles that the RTL may go without retiring anything

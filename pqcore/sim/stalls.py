@@ -1,7 +1,9 @@
 """Where a run's cycles went: the timing model, following what an engine retires."""
 
 from collections import Counter
+from typing import Self
 
+from pqcore.config import Config
 from pqcore.isa.disassemble import disassemble
 from pqcore.isa.rv32i import RV32I
 from pqcore.sim import diagnose
@@ -15,14 +17,21 @@ _WFI = RV32I["wfi"].match
 class Stalls:
     """An observer. Cycles that the model did not predict are "unexplained"."""
 
-    def __init__(self, run: Run) -> None:
-        self._run, self._clock = run, Clock(run.config)
+    _run: Run
+
+    def __init__(self, config: Config) -> None:
+        self._clock = Clock(config)
         self._clock.on_stall = lambda reason, cycles: self.latest.append((reason, cycles))
-        self._pairs_below = run.config.code.end - 4 if run.config.timing.pairs else 0
+        self._pairs_below = config.code.end - 4 if config.timing.pairs else 0
         self.instructions = 0
         self.latest: list[tuple[str, int]] = []  # what the last instruction waited for, or cost
         self.paired = False  # it issued beside the one before
         self.divergence: str | None = None
+
+    def follow(self, run: Run) -> Self:
+        """Before the run starts. An instruction's neighbour is read from its memory."""
+        self._run = run
+        return self
 
     def __call__(self, record: Retired) -> None:
         clock, pc = self._clock, record.pc

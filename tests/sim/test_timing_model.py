@@ -21,14 +21,13 @@ def cycles(body, config, engine="model", **options):
 
 
 def followed(image, config, disturbance=None):
-    found = []
+    stalls = Stalls(config)
 
     def prepare(run):
         run.disturbance = disturbance or run.disturbance
-        found.append(Stalls(run))
-        run.observe(found[0])
+        run.observe(stalls.follow(run))
 
-    return run_image(engine_for(config, "compiled"), image, Console(), prepare=prepare), found[0]
+    return run_image(engine_for(config, "compiled"), image, Console(), prepare=prepare), stalls
 
 
 @pytest.mark.parametrize("suite", [ntt, pytest.param(cpi, marks=pytest.mark.slow)])

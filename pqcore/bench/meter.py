@@ -1,0 +1,70 @@
+"""Measures one library function: its cycles, where they go, its stack and its size."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cache
+
+from pqcore.config import Config
+from pqcore.sim.call import Argument, call
+from pqcore.sim.engines import ENGINES
+from pqcore.sim.profile import Profile
+from pqcore.sim.record import Retired
+from pqcore.sim.usage import Usage
+from pqcore.toolchain.compiler import Compiler
+from pqcore.toolchain.firmware import build_program
+
+# By the name of the function that a cycle is spent in. The last takes all others.
+SHARES = {
+    "hashing": r"pq_(sponge|keccak)|sha3_|shake",
+    "polynomials": r"ml(kem|dsa)_(ntt|intt|pointwise|basemul|dot|add|sub|reduce)",
+    "rest": "",
+}
+MAX_CYCLES = 2_000_000_000  # far more than an unlucky signature in software
+
+
+@dataclass(frozen=True)
+class Measurement:
+    value: int
+    cycles: int
+    shares: dict[str, int]
+    stack: int
+    code: int  # bytes of its instructions and tables
+    calls: Counter[str]
+
+
+class Meter:
+    def __init__(self, config: Config, *, engine: str, compiler: Compiler) -> None:
+        self.config, self.usage = config, Usage(config)
+        self._engine = ENGINES[engine](config)
+        self._image = cache(lambda name: build_program([], config, compiler, callee=name))
+
+    def __call__(self, name: str, *arguments: Argument) -> Measurement:
+        profile = Profile(image := self._image(name))
+
+        def observe(record: Retired) -> None:
+            profile(record)
+            self.usage(record)
+
+        result = call(self._engine, image, name, arguments, max_cycles=MAX_CYCLES, observer=observe)
+        shares = dict.fromkeys(SHARES, 0)
+        for path, cycles in profile.by_path.items():
+            shares[_share(path)] += cycles
+        shares["rest"] = result.cycles - shares["hashing"] - shares["polynomials"]
+        functions = profile.functions()
+        return Measurement(
+            value=result.value,
+            cycles=result.cycles,
+            shares=shares,
+            stack=max(each.stack for each in functions if each.name != "_start"),
+            code=self._size(name) - self._size("exit"),  # which every program has
+            calls=Counter({each.name: each.calls for each in functions}),
+        )
+
+    def _size(self, name: str) -> int:
+        return sum(len(content) for _, content in self._image(name).segments)
+
+
+def _share(path: tuple[str, ...]) -> str:
+    """A helper, such as memcpy, counts with the function that called it."""
+    return next(share for share, names in SHARES.items() if any(re.match(names, f) for f in path))

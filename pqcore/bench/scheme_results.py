@@ -1,0 +1,160 @@
+"""Runs a suite of whole schemes on several configs, and lays out what they measured."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import count
+from statistics import mean
+from typing import Any
+
+from rich.table import Table
+from rich.text import Text
+
+from pqcore.bench import schemes
+from pqcore.bench.meter import SHARES, Meter
+from pqcore.bench.published import BREAKDOWN, PQVALUE_PAPER, SCHEMES
+from pqcore.bench.report import Setting, empty_table
+from pqcore.bench.schemes import Row
+from pqcore.config import Config
+from pqcore.fpga.board import load_board
+from pqcore.toolchain.compiler import Compiler
+
+_BOARD = "ulx3s"
+
+
+@dataclass(frozen=True)
+class Results:
+    setting: Setting
+    suite: str
+    rows: Sequence[Sequence[Row]]  # for each config
+
+    def figures(self) -> list[dict[str, Any]]:
+        """Cycles are the mean of a row's runs, and stack the most."""
+        figures = []
+        for config, rows in zip(self.setting.configs, self.rows, strict=True):
+            mhz = load_board(_BOARD).tuned_for(config).clock_mhz
+            for row in rows:
+                cycles = round(mean(run.cycles for run in row.runs))
+                shares = {s: round(mean(run.shares[s] for run in row.runs)) for s in SHARES}
+                figures.append(
+                    {"name": row.name, "label": row.label, "config": config.name, "cycles": cycles}
+                    | {"clock_mhz": mhz, "microseconds": round(cycles / mhz, 1), "shares": shares}
+                    | {"stack_bytes": max(run.stack for run in row.runs)}
+                    | {"code_bytes": row.runs[0].code, "published": self._published(config, row)}
+                    | row.details
+                )
+        return figures
+
+    def as_json(self) -> dict[str, Any]:
+        return self.setting.document(self.suite, self.figures())
+
+    def as_table(self) -> Table:
+        table = empty_table("")
+        table.add_column("config")
+        systems = self._systems()
+        for heading in ("cycles", "us", "stack", "code"):
+            table.add_column(heading, justify="right")
+        for system in systems:
+            table.add_column(Text(f"published\n{system}"), justify="right")
+        for row in self._by_operation():
+            figures = (
+                row["cycles"],
+                round(row["microseconds"]),
+                row["stack_bytes"],
+                row["code_bytes"],
+            )
+            cells = (*figures, *map(row["published"].get, systems))
+            table.add_row(row["label"], row["config"], *(f"{n:,}" if n else "-" for n in cells))
+        return table
+
+    def notes(self) -> list[str]:
+        figures, lines = self.figures(), self.setting.notes()
+        clocks = dict.fromkeys(f"{row['clock_mhz']:g} MHz for {row['config']}" for row in figures)
+        lines.append(
+            f"Stack and code are in bytes. Times are at the ULX3S's default clock: {', '.join(clocks)}."
+        )
+        lines += [
+            f"{row['label']} on {row['config']}: the mean of {row['messages']} messages, which took "
+            f"{row['rounds']} rounds on average."
+            for row in figures
+            if "rounds" in row
+        ]
+        return lines + [
+            f"Published, on another core: {system} is {SCHEMES[system].source}."
+            for system in self._systems()
+        ]
+
+    def _published(self, config: Config, row: Row) -> dict[str, int]:
+        return {
+            name: each.cycles[row.name] for name, each in SCHEMES.items() if row.name in each.cycles
+        }
+
+    def _systems(self) -> list[str]:
+        return [name for name in SCHEMES if any(name in row["published"] for row in self.figures())]
+
+    def _by_operation(self) -> list[dict[str, Any]]:
+        figures, each = self.figures(), len(self.rows[0])
+        return [row for start in range(each) for row in figures[start::each]]
+
+
+class Breakdown(Results):
+    def as_table(self) -> Table:
+        table = empty_table("thousands of cycles")
+        table.add_column("config")
+        for prefix in ("", "published\n"):
+            for heading in ("total", *SHARES):
+                table.add_column(f"{prefix}{heading}", justify="right")
+        for row in self._by_operation():
+            own = (row["cycles"], *row["shares"].values())
+            cells = (*own, *map(row["published"].get, ("total", *SHARES)))
+            table.add_row(
+                row["label"], row["config"], *(f"{n / 1000:,.0f}" if n else "-" for n in cells)
+            )
+        return table
+
+    def notes(self) -> list[str]:
+        return [
+            *self.setting.notes(),
+            "Signing is of a message that takes one round. Hashing is the time in the sponge's functions.",
+            "Published, on another core: the least cycles of round-3 Dilithium-3 on RI5CY.",
+            f"Source: {PQVALUE_PAPER}, table 5.",
+        ]
+
+    def _published(self, config: Config, row: Row) -> dict[str, int]:
+        figures = BREAKDOWN.get(
+            (frozenset(map(str, config.extensions)), row.name.partition("_")[2])
+        )
+        return {k: 1000 * n for k, n in zip(("total", *SHARES), figures or (), strict=False)}
+
+
+def simulate(
+    suite: str, configs: Sequence[Config], *, engine: str, compiler: Compiler, **options: Any
+) -> Results:
+    rows = _rows(lambda meter: getattr(schemes, suite)(meter, **options), configs, engine, compiler)
+    return Results(Setting(configs, engine, compiler.description), suite, rows)
+
+
+def breakdown(configs: Sequence[Config], *, engine: str, compiler: Compiler) -> Results:
+    """ML-DSA-65 on each config, without and with the Keccak unit."""
+    with_unit = (c.with_settings(name=f"{c.name}+keccak", extensions=["keccak"]) for c in configs)
+    configs = [
+        *configs,
+        *(b for a, b in zip(configs, with_unit, strict=True) if a.extensions != b.extensions),
+    ]
+    signer, fastest = schemes.Signer(65), Meter(configs[-1], engine=engine, compiler=compiler)
+    lucky = next(n for n in count() if schemes.rounds(signer.sign(fastest, n)) == 1)
+    rows = _rows(lambda meter: signer.rows(meter, [lucky]), configs, engine, compiler)
+    return Breakdown(Setting(configs, engine, compiler.description), "breakdown", rows)
+
+
+def _rows(
+    suite: Callable[[Meter], Iterable[Row]],
+    configs: Sequence[Config],
+    engine: str,
+    compiler: Compiler,
+) -> list[list[Row]]:
+    rows = []
+    for config in configs:
+        meter = Meter(config, engine=engine, compiler=compiler)
+        rows.append(list(suite(meter)))
+        meter.usage.warn()
+    return rows

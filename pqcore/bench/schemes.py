@@ -1,0 +1,130 @@
+"""The `sha3`, `mlkem` and `mldsa` suites: what each runs, and the oracles that check it."""
+
+import hashlib
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from statistics import mean
+from typing import Any
+
+from dilithium_py import ml_dsa
+from kyber_py import ml_kem
+
+from pqcore.bench.meter import Measurement, Meter
+from pqcore.errors import PqcoreError
+from pqcore.toolchain.progress import log
+
+MLKEM_SETS, MLDSA_SETS = (512, 768, 1024), (44, 65, 87)
+MESSAGES, FEW_MESSAGES = 100, 3
+MESSAGE_BYTES = 32
+
+_ONCE_A_ROUND = "mldsa_sample_in_ball"
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str  # of the function
+    label: str
+    runs: Sequence[Measurement]
+    details: dict[str, Any] = field(default_factory=dict)
+
+
+def _check(meter: Meter, name: str, right: bool) -> None:
+    if not right:
+        raise PqcoreError(
+            f"{name} gave a wrong result on {meter.config.name}, so no cycles are reported. Check "
+            "any instruction or primitive that you changed."
+        )
+
+
+def _measure(
+    meter: Meter, name: str, expected: Sequence[bytes], *inputs: bytes | int
+) -> Measurement:
+    """For a function whose outputs come first, and which returns 0."""
+    outputs = [bytearray(len(each)) for each in expected]
+    result = meter(name, *outputs, *inputs)
+    _check(meter, name, result.value == 0 and outputs == list(expected))
+    return result
+
+
+def sha3(meter: Meter) -> Iterator[Row]:
+    for function, given, wanted in (
+        ("sha3_256", 32, 32),
+        ("sha3_256", 4096, 32),
+        ("sha3_512", 64, 64),
+        ("shake128", 32, 4096),
+        ("shake256", 32, 128),
+    ):
+        message, out = random.Random(given).randbytes(given), bytearray(wanted)
+        oracle: Any = hashlib.new(function.replace("shake", "shake_"), message)
+        length = [wanted] * function.startswith("shake")
+        result = meter(function, out, *length, message, given)
+        _check(meter, function, out == oracle.digest(*length))
+        label = f"{function}, {given:,} bytes in, {wanted:,} out"
+        yield Row(function, label, [result], {"bytes_in": given, "bytes_out": wanted})
+
+
+def mlkem(meter: Meter) -> Iterator[Row]:
+    for level in MLKEM_SETS:
+        log.info("Running ML-KEM-%d on %s", level, meter.config.name)
+        oracle, generator = getattr(ml_kem, f"ML_KEM_{level}"), random.Random(level)
+        seed, message = generator.randbytes(64), generator.randbytes(32)
+        ek, dk = oracle.key_derive(seed)
+        key, ciphertext = oracle._encaps_internal(ek, message)
+        for operation, outputs, inputs in (
+            ("keygen", (ek, dk), (seed,)),
+            ("encaps", (ciphertext, key), (ek, message)),
+            ("decaps", (key,), (ciphertext, dk)),
+        ):
+            name = f"mlkem{level}_{operation}"
+            yield Row(
+                name, f"ML-KEM-{level} {operation}", [_measure(meter, name, outputs, *inputs)]
+            )
+
+
+class Signer:
+    """One ML-DSA key, and a fixed series of messages that it signs deterministically."""
+
+    def __init__(self, level: int) -> None:
+        self._level, self._oracle = level, getattr(ml_dsa, f"ML_DSA_{level}")
+        self._seed = random.Random(level).randbytes(32)
+        self._pk, self._sk = self._oracle.key_derive(self._seed)
+
+    def rows(self, meter: Meter, messages: Sequence[int]) -> Iterator[Row]:
+        name, label = f"mldsa{self._level}_", f"ML-DSA-{self._level} "
+        log.info("Running %son %s", label, meter.config.name)
+        keys = _measure(meter, f"{name}keygen", (self._pk, self._sk), self._seed)
+        yield Row(f"{name}keygen", f"{label}keygen", [keys])
+
+        runs = [self.sign(meter, number) for number in messages]
+        details = {"messages": len(runs), "rounds": round(mean(map(rounds, runs)), 2)}
+        yield Row(f"{name}sign", f"{label}sign", runs, details)
+
+        message, signature = self._signed(messages[0])
+        arguments = (signature, len(signature), message, len(message), 0, 0, self._pk)
+        yield Row(
+            f"{name}verify", f"{label}verify", [_measure(meter, f"{name}verify", (), *arguments)]
+        )
+        forged = meter(f"{name}verify", *arguments[:2], message[::-1], *arguments[3:])
+        _check(meter, f"{name}verify", forged.value != 0)
+
+    def sign(self, meter: Meter, number: int) -> Measurement:
+        message, signature = self._signed(number)
+        arguments = (message, len(message), 0, 0, self._sk, 0)
+        return _measure(meter, f"mldsa{self._level}_sign", (signature,), *arguments)
+
+    def _signed(self, number: int) -> tuple[bytes, bytes]:
+        message = random.Random(number).randbytes(MESSAGE_BYTES)
+        return message, self._oracle.sign(self._sk, message, deterministic=True)
+
+
+def rounds(signing: Measurement) -> int:
+    return signing.calls[_ONCE_A_ROUND]
+
+
+def mldsa(meter: Meter, messages: int | None = None) -> Iterator[Row]:
+    """A hundred signatures take minutes in software, so by default only the headline has them."""
+    has_unit = any(extension.name == "keccak" for extension in meter.config.added)
+    for level in MLDSA_SETS:
+        usual = MESSAGES if has_unit and level == 65 else FEW_MESSAGES
+        yield from Signer(level).rows(meter, range(messages or usual))
