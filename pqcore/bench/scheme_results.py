@@ -69,12 +69,11 @@ class Results:
     def notes(self) -> list[str]:
         figures, lines = self.figures(), self.setting.notes()
         clocks = dict.fromkeys(f"{row['clock_mhz']:g} MHz for {row['config']}" for row in figures)
-        lines.append(
-            f"Stack and code are in bytes. Times are at the ULX3S's default clock: {', '.join(clocks)}."
-        )
+        lines.append("Stack and code are in bytes.")
+        lines.append(f"Times are at the ULX3S's default clock: {', '.join(clocks)}.")
         lines += [
-            f"{row['label']} on {row['config']}: the mean of {row['messages']} messages, which took "
-            f"{row['rounds']} rounds on average."
+            f"{row['label']} on {row['config']}: the mean of {row['messages']} messages, which "
+            f"took {row['rounds']} rounds on average."
             for row in figures
             if "rounds" in row
         ]
@@ -114,7 +113,8 @@ class Breakdown(Results):
     def notes(self) -> list[str]:
         return [
             *self.setting.notes(),
-            "Signing is of a message that takes one round. Hashing is the time in the sponge's functions.",
+            "Signing is of a message that takes one round.",
+            "Hashing is the time in the sponge's functions.",
             "Published, on another core: the least cycles of round-3 Dilithium-3 on RI5CY.",
             f"Source: {PQVALUE_PAPER}, table 5.",
         ]

@@ -53,7 +53,7 @@ class Board:
         return DEVICES[self.device]
 
     def tuned_for(self, config: Config) -> Self:
-        """With the clock, seed and trims of the preset that `config` is like."""
+        """With the clock, seed, trims and RAM of the preset that `config` is like."""
         return replace(self, **self.preset.get(preset_like(config) or "", {}))
 
     def fit(self, config: Config) -> Config:
@@ -61,7 +61,7 @@ class Board:
         if config.single_port_ram and not self.single_port_ram:
             raise PqcoreError(f"{self.name} has no single-port RAM. Leave single_port_ram out.")
         return config.with_settings(
-            ram_size=config.ram_size or self.ram_size,
+            ram_size=config.ram_size or self.tuned_for(config).ram_size,
             single_port_ram=self.single_port_ram,
             trim=[*config.trim, *self.tuned_for(config).trim],
         )

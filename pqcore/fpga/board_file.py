@@ -149,6 +149,7 @@ _TUNING: dict[str, Reader] = {
     "clock_mhz": _megahertz,
     "seed": _whole(MAX_SEED),
     "trim": _list(_choice(TRIMS)),
+    "ram_size": lambda key, value: parse_ram_size(value),
 }
 _KEYS: dict[str, Reader] = {
     "base": _line,
@@ -163,7 +164,6 @@ _KEYS: dict[str, Reader] = {
     "pll_input": _choice(("pad", "core")),
     "reset_button": _word(r"\w+", "the name of a button of the platform"),
     "pull_up": _list(_PIN),
-    "ram_size": lambda key, value: parse_ram_size(value),
     "single_port_ram": _flag,
     "baud": _whole(MAX_BAUD),
     "programmer": _LOADER_NAME,

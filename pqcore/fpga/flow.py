@@ -1,6 +1,7 @@
 """From a config and a board to a routed design, and its bitstream."""
 
 import json
+import operator
 import shutil
 from dataclasses import dataclass
 from functools import cached_property
@@ -170,7 +171,8 @@ class Design:
         config, board = self._given
         presets = [Config.preset(name, ram_size=config.ram_size) for name in PRESETS]
         for preset in sorted(presets, key=lambda each: -len(each.instructions)):
-            if len(preset.instructions) <= len(config.instructions):
+            sizes = [(len(c.instructions), c.paired, c.has_coprocessor) for c in (preset, config)]
+            if all(map(operator.le, *sizes)):
                 log.info("It does not fit. Seeing whether the preset %s would", preset.name)
                 other = Design(preset, board, mhz=self.clock_mhz, baud=self.baud)
                 if not capacity.shortages(other.usage(), board):

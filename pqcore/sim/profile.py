@@ -34,6 +34,7 @@ class Function:
 class _Frame:
     path: Path
     returns_to: int
+    is_tail_call: bool  # its caller returns with it
     sp: int
     lowest_sp: int
 
@@ -44,7 +45,7 @@ class Profile:
     def __init__(self, image: Image) -> None:
         self._name_at = cache(lambda pc: image.function_at(pc) or "(no symbol)")
         self._lowest_stack = image.symbols.get("__stack_limit", 1)
-        self._frames = [_Frame((self._name_at(image.entry),), 0, 0, 0)]
+        self._frames = [_Frame((self._name_at(image.entry),), 0, False, 0, 0)]
         self._awaited: Counter[int] = Counter()  # return addresses
         self._calls: Counter[str] = Counter(self._frames[0].path)
         self._stacks: Counter[str] = Counter()
@@ -105,23 +106,29 @@ class Profile:
 
     def _continue_at(self, pc: int) -> None:
         """A jump into another function is a tail call, which returns where this one would."""
-        if (name := self._name_at(pc)) != self.function:
-            frame = self._frames[-1]
-            self._note_stack(frame)
-            self._calls[name] += 1
-            frame.path = _extended(frame.path, name)
+        name = self._name_at(pc)
+        depth = len(self._frames) - 1
+        while self._frames[depth].path[-1] != name and self._frames[depth].is_tail_call:
+            depth -= 1
+        if self._frames[depth].path[-1] == name:  # a loop, within one function or through several
+            while len(self._frames) > depth + 1:
+                self._pop()
+        else:
+            self._enter(pc, self._frames[-1].returns_to, is_tail_call=True)
 
-    def _enter(self, pc: int, returns_to: int) -> None:
+    def _enter(self, pc: int, returns_to: int, *, is_tail_call: bool = False) -> None:
         name = self._name_at(pc)
         self._calls[name] += 1
         self._awaited[returns_to] += 1
         path = _extended(self._frames[-1].path, name)
-        self._frames.append(_Frame(path, returns_to, self._sp, self._sp))
+        self._frames.append(_Frame(path, returns_to, is_tail_call, self._sp, self._sp))
 
     def _leave(self, address: int) -> None:
         """Ends the calls up to the one that returns there, if there is one."""
-        while self._awaited[address] and self._pop().returns_to != address:
-            pass
+        while address and self._awaited[address]:
+            frame = self._pop()
+            if frame.returns_to == address and not frame.is_tail_call:
+                return
 
     def _pop(self) -> _Frame:
         frame = self._frames.pop()
