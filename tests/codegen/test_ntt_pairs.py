@@ -38,8 +38,8 @@ def transform_cycles(config, write, *, inverse):
     [
         ({}, (1520, 1620)),
         ({"butterfly_latency": 1}, (1370, 1480)),
-        ({"butterfly_latency": 8}, (1900, 1950)),
-        ({"pairing": "loads"}, (1780, 1900)),
+        ({"butterfly_latency": 8}, (1800, 1950)),
+        ({"pairing": "loads"}, (1710, 1850)),
     ],
     ids=str,
 )

@@ -3,6 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from pqcore.codegen.ntt.loop import WORD_BYTES, Address, Constant, Op, Value
 from pqcore.codegen.ntt.registers import TABLE_POINTER, live_counts
@@ -15,6 +16,12 @@ class Placement:
     residents: list[Constant]  # set before the loop
     columns: list[Constant]  # of the table, which has a row for each iteration
     ops: list[Op]  # the body, with loads from the table
+
+    @cached_property
+    def mix(self) -> tuple[int, int]:
+        """How many of its instructions are loads or stores, and how many are not."""
+        accesses = sum(op.address is not None for op in self.ops)
+        return accesses, len(self.ops) - accesses
 
     @property
     def rows(self) -> list[tuple[int, ...]]:

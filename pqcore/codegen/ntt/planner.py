@@ -116,11 +116,11 @@ class _Planner:
 
     def _is_promising(self, constants: Placement, pool: Sequence[str]) -> bool:
         """False if it has been tried, or could not win even with no stall and all else paired."""
-        accesses = sum(op.address is not None for op in constants.ops)
-        split = (pool, len(constants.residents), len(constants.ops))
+        accesses, others = constants.mix
+        split = (pool, len(constants.residents), constants.mix)
         return not any(
-            plan.body.cycles <= max(accesses, len(constants.ops) - accesses)
-            or split == (plan.pool, len(plan.constants.residents), len(plan.constants.ops))
+            plan.body.cycles <= max(accesses, others)
+            or split == (plan.pool, len(plan.constants.residents), plan.constants.mix)
             for plan in self.plans
         )
 
