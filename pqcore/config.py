@@ -34,7 +34,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "pqvalue": {"extensions": ("pqvalue",)},
     "btf": {"extensions": ("btf",), "pairing": "loads+stores"},
     "nttcop": {"extensions": ("nttcop",)},
-    "max": {"extensions": ("pqvalue", "lattice"), "pairing": "loads+stores"},
+    "max": {"extensions": ("pqvalue", "keccak", "lattice"), "pairing": "loads+stores"},
 }
 TRIMS = {
     "counters": "the counters cannot be written, and their upper halves read zero",

@@ -12,7 +12,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from pqcore import resources
-from pqcore.codegen import mldsa, mlkem, ntt
+from pqcore.codegen import keccak, mldsa, mlkem, ntt
 from pqcore.config import Config
 from pqcore.errors import PqcoreError, blame, unknown
 from pqcore.extensions import BUILT_IN
@@ -20,7 +20,12 @@ from pqcore.isa.extension import Extension
 
 _FOLDER = resources.FIRMWARE / "lib"
 _SUFFIXES = {".c": ".c", ".s": ".S", ".h": ".h", ".inc": ".inc"}
-_GENERATORS = (ntt.library_kernels, mlkem.library_kernels, mldsa.library_kernels)
+_GENERATORS = (
+    ntt.library_kernels,
+    keccak.library_kernels,
+    mlkem.library_kernels,
+    mldsa.library_kernels,
+)
 
 
 @dataclass(frozen=True)

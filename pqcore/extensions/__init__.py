@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from pqcore.extensions.btf import btf
+from pqcore.extensions.keccak import keccak
 from pqcore.extensions.lattice import lattice
 from pqcore.extensions.modular import pqvalue
 from pqcore.extensions.nttcop import nttcop
@@ -23,5 +24,6 @@ BUILT_IN = {
     "pqvalue": BuiltIn(0b11, lambda n: [pqvalue("pqvalue", butterflies=True, latency=n)]),
     "btf": BuiltIn(0b100, lambda n: [btf(n)]),
     "nttcop": BuiltIn(0b1000, lambda n: [nttcop(n)]),
+    "keccak": BuiltIn(0b1_0000, lambda n: [keccak()]),
     "lattice": BuiltIn(0b10_0000, lattice),
 }

@@ -13,6 +13,8 @@ enum { SHA3_DOMAIN = 0x06, SHAKE_DOMAIN = 0x1F };
 typedef struct {
     uint32_t words[50];
     uint32_t rate, position; /* in bytes */
+    uint32_t unit_position;  /* with the unit: its own, while paused */
+    uint32_t words_are_used; /* with the unit: whether there is anything to wipe */
 } pq_sponge;
 
 void pq_sponge_start(pq_sponge *sponge, size_t rate);
