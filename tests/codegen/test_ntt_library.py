@@ -20,7 +20,7 @@ CYCLE_TARGETS = {  # NTT, inverse, product
     "pqvalue1": {"mldsa": (4700, 4900, 1100), "mlkem": (4200, 4300, 1900)},
     "rv32im": {"mldsa": (8600, 10000, 3300), "mlkem": (5500, 6800, 3200)},
     "btf": {"mldsa": (1520, 1620, 806), "mlkem": (4050, 4850, 1900)},
-    "max": {"mldsa": (1520, 1600, 806), "mlkem": (1340, 1430, 900)},
+    "max": {"mldsa": (1520, 1600, 806), "mlkem": (700, 750, 600)},
 }
 # What docs/ntt.md promises without the modular instructions: coefficients, then transforms.
 LAZY_RANGES = {

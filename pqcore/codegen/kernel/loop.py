@@ -72,6 +72,11 @@ class Op:
     def overwritten(self) -> tuple[Value, ...]:
         return self.sources[: self.in_place]
 
+    @property
+    def needs_spare(self) -> bool:
+        """Whether one of two results takes a new register: not the other's, even if unread."""
+        return len(self.results) > max(1, self.in_place)
+
     @cached_property
     def variables(self) -> set[Value]:
         """The sources that hold a register only until their last use."""

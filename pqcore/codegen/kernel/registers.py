@@ -17,6 +17,7 @@ def live_counts(ops: Sequence[Op]) -> list[int]:
     live: set[Value] = set()
     counts = [0]
     for op in reversed(ops):
+        counts[-1] += op.needs_spare and not live.issuperset(op.results)
         live.difference_update(op.results)
         live |= op.variables
         counts.append(len(live))

@@ -101,7 +101,7 @@ class _Scheduler:
         return store
 
     def _room_needed(self, op: Op, distance: int) -> int:
-        growth = self._growth(op)
+        growth = self._growth(op) + (self._unread(op) if op.needs_spare else 0)
         return growth + self.policy.headroom if growth > 0 and distance > FAR else growth
 
     def _may_issue(self, op: Op, beside: Op | None) -> bool:

@@ -1,10 +1,15 @@
 """The transforms of <pqcore/ntt.h> on a core that has the NTT coprocessor."""
 
 from pqcore.codegen.kernel.assembly import MACROS, NOTICE, function_lines, line
+from pqcore.config import Config
 from pqcore.extensions.nttcop import MODES
 from pqcore.reference import Ring
 
 MNEMONICS = {"ntt.addr", "ntt.start"}
+
+
+def is_present(config: Config) -> bool:
+    return config.latencies.keys() >= MNEMONICS
 
 
 def transform_text(name: str, ring: Ring, *, inverse: bool) -> str:

@@ -7,8 +7,9 @@ from pqcore.codegen.kernel.loop import Array, Kernel, Loop
 from pqcore.codegen.kernel.unrolling import ELEMENTWISE_LIMIT, elementwise_kernel, paired_limit
 from pqcore.codegen.ntt.backends import canonical
 from pqcore.codegen.ntt.backends.base import Backend, Factor
+from pqcore.codegen.ntt.backends.packed import PackedBackend
 from pqcore.config import Config
-from pqcore.reference import Ring
+from pqcore.reference import MLKEM, Ring
 
 
 def _splits_fully(ring: Ring) -> bool:
@@ -44,6 +45,22 @@ def product(prefix: str, ring: Ring, backend: Backend, config: Config) -> Kernel
     ]
     limit = max(ELEMENTWISE_LIMIT, paired_limit(config))
     return _kernel(product_name(prefix, ring), arrays, summary, ring.n, stride, step, limit)
+
+
+def packed_product(name: str, backend: PackedBackend, config: Config) -> Kernel:
+    arrays = h, f, g = _arrays("hfg", backend.size)
+    words = len(MLKEM.gammas)
+
+    def step(loop: Loop, index: int) -> None:
+        term = loop.load(f, index), loop.load(g, index)
+        loop.store(h, index, backend.dot(loop, [term], MLKEM.gammas[index :: words // loop.count]))
+
+    summary = [
+        "h = f g for two transforms of ML-KEM.",
+        f"Arithmetic: {backend.description}. Takes and gives {backend.transformed}.",
+    ]
+    limit = max(ELEMENTWISE_LIMIT, paired_limit(config))
+    return _kernel(name, arrays, summary, words, 1, step, limit)
 
 
 def add_or_sub(name: str, ring: Ring, backend: Backend, *, subtract: bool) -> Kernel:

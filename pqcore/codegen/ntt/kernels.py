@@ -1,14 +1,14 @@
 """The generator's two entry points: the functions of <pqcore/ntt.h>, and kernels for any ring."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from math import isqrt
 
 from pqcore.codegen.kernel.assembly import file_text
 from pqcore.codegen.kernel.loop import Kernel
 from pqcore.codegen.ntt import coprocessor, elementwise
-from pqcore.codegen.ntt.backends import choose_backend
+from pqcore.codegen.ntt.backends import Backend, choose_backend, library_backend, packed
 from pqcore.codegen.ntt.fusion import Fusion, parse_fusion
 from pqcore.codegen.ntt.transform import transform
 from pqcore.config import Config
@@ -27,31 +27,35 @@ def library_kernels(config: Config) -> dict[str, Callable[[], str]]:
 
 
 def _ring_kernels(config: Config, prefix: str, ring: Ring) -> dict[str, Callable[[], str]]:
-    backend, depths = choose_backend(config, ring.q), parse_fusion(None, ring.layers)
-    if offloads := config.latencies.keys() >= coprocessor.MNEMONICS:
-        backend.transformed = backend.canonical  # so the product gives what the coprocessor takes
+    backend, depths = library_backend(config, ring), parse_fusion(None, ring.layers)
+    words = packed.PackedBackend(config)
+
+    def arithmetic(needs: Sequence[str]) -> tuple[Ring, Backend]:
+        """On two coefficients a word, if the core has these instructions for it."""
+        return (packed.WORD_RING, words) if ring == MLKEM and words.has(*needs) else (ring, backend)
 
     def text(make: Callable[..., Kernel], *arguments: object, **options: bool) -> str:
         return file_text(config, [make(*arguments, **options)])
 
     kernels: dict[str, Callable[[], str]] = {}
     for name, inverse in ((f"{prefix}_ntt", False), (f"{prefix}_intt", True)):
+        chosen = arithmetic(packed.INVERSE if inverse else packed.FORWARD)
         kernels[name] = (
             partial(coprocessor.transform_text, name, ring, inverse=inverse)
-            if offloads
-            else partial(text, transform, name, ring, backend, depths, config, inverse=inverse)
+            if coprocessor.is_present(config)
+            else partial(text, transform, name, *chosen, depths, config, inverse=inverse)
         )
     for name, subtract in ((f"{prefix}_add", False), (f"{prefix}_sub", True)):
         kernels[name] = partial(
-            text, elementwise.add_or_sub, name, ring, backend, subtract=subtract
+            text, elementwise.add_or_sub, name, *arithmetic(packed.SUMS), subtract=subtract
         )
+    name = elementwise.product_name(prefix, ring)
+    if arithmetic(packed.PRODUCTS)[1] is words:
+        kernels[name] = partial(text, elementwise.packed_product, name, words, config)
+    else:
+        kernels[name] = partial(text, elementwise.product, prefix, ring, backend, config)
     name = f"{prefix}_reduce"
-    return kernels | {
-        name: partial(text, elementwise.reduce, name, ring, backend),
-        elementwise.product_name(prefix, ring): partial(
-            text, elementwise.product, prefix, ring, backend, config
-        ),
-    }
+    return kernels | {name: partial(text, elementwise.reduce, name, ring, backend)}
 
 
 def ntt_kernels(config: Config, ring: Ring, *, name: str, fusion: Fusion | None = None) -> str:

@@ -1,7 +1,126 @@
-"""The part of `lattice` that was made for ML-KEM."""
+"""The part of `lattice` that was made for ML-KEM. It works on two coefficients a register."""
 
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from pqcore.isa import pairs
 from pqcore.isa.extension import Extension
+from pqcore.isa.instruction import Instruction, Results
+from pqcore.units.lattice.pair_arithmetic import PairArithmetic
+from pqcore.units.lattice.pair_coding import PairCoding
+from pqcore.units.lattice.pair_sampling import PairSampling
+
+OPCODE = 0x5B
+ARITHMETIC, COMPRESS, DECOMPRESS, SAMPLE = range(4)  # funct3
+
+
+def _record(
+    name: str,
+    code: tuple[int, int],
+    reference: Callable[..., Results],
+    summary: str,
+    *,
+    reads: Sequence[str] = ("rs1",),
+    writes: Sequence[str] = ("rd",),
+) -> Instruction:
+    return Instruction(
+        f"lattice.{name}",
+        opcode=OPCODE,
+        funct3=code[0],
+        funct7=code[1],
+        reads=reads,
+        writes=writes,
+        reference=reference,
+        summary=summary,
+    )
+
+
+def _arithmetic() -> list[Instruction]:
+    # As in PQ.V.ALU.E, a third source comes from the rd field.
+    two, three = ("rs1", "rs2"), ("rs1", "rs2", "rd")
+    rows = [
+        ("mul2", pairs.mul, two, ("rd",), "rd = rs1 * rs2"),
+        ("ct2", pairs.ct, three, two, "rs1, rs2 = rs1 + rs2 * rd, rs1 - rs2 * rd"),
+        ("gs2", pairs.gs, three, two, "rs1, rs2 = rs1 + rs2, (rs1 - rs2) * rd"),
+        ("cross2", pairs.cross, three, ("rs1",), "rs1 += rs2 * (rd.high, rd.low)"),
+        (
+            "fold2",
+            pairs.fold,
+            three,
+            ("rs1",),
+            "rs1 = (rs1.low, rs2.low) + (rs1.high, rs2.high) * rd",
+        ),
+    ]
+    return [
+        _record(
+            name,
+            (ARITHMETIC, number),
+            reference,
+            f"{summary} mod {pairs.Q}, in each half",
+            reads=reads,
+            writes=writes,
+        )
+        for number, (name, reference, reads, writes, summary) in enumerate(rows)
+    ]
+
+
+def _coding() -> list[Instruction]:
+    records = []
+    for d in pairs.COMPRESSED_WIDTHS:
+        records += [
+            _record(
+                f"compress{d}",
+                (COMPRESS, d),
+                partial(pairs.compress, d),
+                f"rd = the halves of rs1 + rs2, compressed into two {d}-bit fields",
+                reads=("rs1", "rs2"),
+            ),
+            _record(
+                f"decompress{d}",
+                (DECOMPRESS, d),
+                partial(pairs.decompress, d),
+                f"rd = the two lowest {d}-bit fields of rs1, decompressed into halves",
+            ),
+        ]
+    return [
+        *records,
+        _record("encode12", (COMPRESS, 12), pairs.encode, "rd = rs1's halves as two 12-bit fields"),
+        _record(
+            "decode12", (DECOMPRESS, 12), pairs.decode, "rd = rs1's two 12-bit fields as halves"
+        ),
+    ]
+
+
+def _sampling() -> list[Instruction]:
+    return [
+        _record(
+            "accept12",
+            (SAMPLE, 0),
+            pairs.accept,
+            f"rs1 = its two 12-bit fields as halves, one below {pairs.Q} first; "
+            "rd = rs2 + 2 for each that is",
+            reads=("rs1", "rs2"),
+            writes=("rd", "rs1"),
+        ),
+        _record(
+            "binomial2",
+            (SAMPLE, 2),
+            lambda word: (pairs.binomial(2, word), word >> 8),
+            f"rd = two centred binomial samples mod {pairs.Q}, from 8 bits of rs1; rs1 >>= 8",
+            writes=("rd", "rs1"),
+        ),
+        _record(
+            "binomial3",
+            (SAMPLE, 3),
+            partial(pairs.binomial, 3),
+            f"rd = two centred binomial samples mod {pairs.Q}, from 12 bits of rs1",
+        ),
+    ]
 
 
 def extensions(butterfly_latency: int) -> tuple[Extension, ...]:
-    return ()
+    return (
+        Extension("lattice_pairs", _arithmetic(), unit=PairArithmetic, latency=butterfly_latency),
+        Extension("lattice_coding", _coding(), unit=PairCoding, latency=PairCoding.LATENCY),
+        Extension("lattice_sampling", _sampling(), unit=PairSampling, latency=PairSampling.LATENCY),
+    )

@@ -1,5 +1,6 @@
 """Arithmetic back ends: how a butterfly or a product is spelt in the instructions at hand."""
 
+from pqcore.codegen.ntt import coprocessor
 from pqcore.codegen.ntt.backends.base import Backend
 from pqcore.codegen.ntt.backends.fraction import FractionBackend
 from pqcore.codegen.ntt.backends.modular import ModularBackend
@@ -8,8 +9,9 @@ from pqcore.codegen.ntt.backends.shoup import ShoupBackend
 from pqcore.config import Config
 from pqcore.isa.modular import ModularInstruction
 from pqcore.isa.montgomery import MontgomeryInstruction
+from pqcore.reference import MLKEM, Ring
 
-__all__ = ["Backend", "choose_backend"]
+__all__ = ["Backend", "choose_backend", "library_backend"]
 
 _ACCELERATED = ((ModularBackend, ModularInstruction), (MontgomeryBackend, MontgomeryInstruction))
 
@@ -25,3 +27,13 @@ def choose_backend(config: Config, q: int) -> Backend:
         if mnemonics.keys() >= backend.REQUIRED:
             return backend(q, mnemonics)
     return FractionBackend(q) if q < FractionBackend.MODULUS_LIMIT else ShoupBackend(q)
+
+
+def library_backend(config: Config, ring: Ring) -> Backend:
+    """The same, with the ranges that the library's kernels for this ring pass to each other."""
+    backend = choose_backend(config, ring.q)
+    if coprocessor.is_present(config):
+        backend.transformed = backend.canonical  # all that it takes
+    if ring == MLKEM and any(name.startswith("lattice.") for name in config.latencies):
+        backend.coefficients = backend.transformed = backend.canonical  # as a pair's halves are
+    return backend

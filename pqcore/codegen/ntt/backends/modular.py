@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from pqcore.codegen.kernel.bounds import Bounds
 from pqcore.codegen.kernel.loop import Loop, Multiplier, Value
 from pqcore.codegen.ntt.backends.base import Backend, Factor, Pair
 from pqcore.isa.modular import Modulus
@@ -16,6 +17,7 @@ class ModularBackend(Backend):
         super().__init__(q)
         self.mnemonics = mnemonics
         self.coefficients = self.transformed = self.canonical
+        self.factors = Bounds.unsigned(q.bit_length())  # the multiplier reduces any of these
         self.sum_lanes = 1
         self.multiplier = Multiplier(mnemonics["mul"], Modulus(q).mul)
 
@@ -41,8 +43,8 @@ class ModularBackend(Backend):
         # The two signs share one constant, which halves the table loads.
         z = loop.constant(zeta.name, zeta.residues)
         top, bottom = self.product(loop, f[1], g[1]), self.product(loop, f[0], g[0])
-        odd = self._accumulate(loop, self.product(loop, f[0], g[1]), f[1], g[0], 1)
-        return self._accumulate(loop, bottom, top, z, sign), odd
+        odd = self.accumulate(loop, self.product(loop, f[0], g[1]), f[1], g[0])
+        return self.accumulate(loop, bottom, top, z, sign), odd
 
     def add(self, loop: Loop, a: Value, b: Value) -> Value:
         return self._compute(loop, "add", a, b, "sum")
@@ -50,21 +52,22 @@ class ModularBackend(Backend):
     def sub(self, loop: Loop, a: Value, b: Value) -> Value:
         return self._compute(loop, "sub", a, b, "difference")
 
-    def _accumulate(self, loop: Loop, total: Value, a: Value, b: Value, sign: int) -> Value:
-        """total + sign a b, which is one half of a Cooley-Tukey butterfly."""
+    def accumulate(self, loop: Loop, total: Value, a: Value, b: Value, sign: int = 1) -> Value:
+        """total + sign a b: one half of a Cooley-Tukey butterfly, which overwrites `a` too."""
         if "ct" in self.mnemonics:
             plus, minus = self._butterfly(loop, "ct", total, a, b)
             return plus if sign > 0 else minus
         return (self.add if sign > 0 else self.sub)(loop, total, self.product(loop, a, b))
 
     def _compute(self, loop: Loop, operation: str, a: Value, b: Value, role: str) -> Value:
-        self._require_canonical(a, b)
+        self._require(self.factors if operation == "mul" else self.canonical, a, b)
         return loop.compute(self.mnemonics[operation], a, b, role, self.canonical)
 
     def _butterfly(self, loop: Loop, operation: str, a: Value, b: Value, z: Value) -> Pair:
-        self._require_canonical(a, b, z)
+        self._require(self.canonical, a, *[b] * (operation == "gs"))
+        self._require(self.factors, b, z)
         return loop.butterfly(self.mnemonics[operation], a, b, z, (self.canonical, self.canonical))
 
-    def _require_canonical(self, *values: Value) -> None:
+    def _require(self, bounds: Bounds, *values: Value) -> None:
         for value in values:
-            self.canonical.require(value.bounds)
+            bounds.require(value.bounds)

@@ -1,0 +1,59 @@
+/* ML-KEM, the key-encapsulation mechanism of FIPS 203.
+ *
+ *     keygen      makes an encapsulation key ek and a decapsulation key dk from seed = d || z
+ *     encaps      makes a ciphertext c and a shared secret k from ek and 32 bytes m
+ *     decaps      recovers k. For a false ciphertext it gives an unrelated k, and still returns 0
+ *     check_ek    the modulus check of section 7.2
+ *     check_dk    the hash check of section 7.3
+ *
+ * Each returns 0 for success or valid. seed and m must be fresh and random. encaps and decaps assume
+ * a key that has passed its check. Buffers may have any alignment, but outputs must not overlap
+ * anything else.
+ */
+#ifndef PQCORE_MLKEM_H
+#define PQCORE_MLKEM_H
+
+#include <stdint.h>
+
+#define MLKEM512_EK_BYTES 800
+#define MLKEM512_DK_BYTES 1632
+#define MLKEM512_CT_BYTES 768
+#define MLKEM512_SS_BYTES 32
+
+#define MLKEM768_EK_BYTES 1184
+#define MLKEM768_DK_BYTES 2400
+#define MLKEM768_CT_BYTES 1088
+#define MLKEM768_SS_BYTES 32
+
+#define MLKEM1024_EK_BYTES 1568
+#define MLKEM1024_DK_BYTES 3168
+#define MLKEM1024_CT_BYTES 1568
+#define MLKEM1024_SS_BYTES 32
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+int mlkem512_keygen(uint8_t *ek, uint8_t *dk, const uint8_t seed[64]);
+int mlkem512_encaps(uint8_t *c, uint8_t *k, const uint8_t *ek, const uint8_t m[32]);
+int mlkem512_decaps(uint8_t *k, const uint8_t *c, const uint8_t *dk);
+int mlkem512_check_ek(const uint8_t *ek);
+int mlkem512_check_dk(const uint8_t *dk);
+
+int mlkem768_keygen(uint8_t *ek, uint8_t *dk, const uint8_t seed[64]);
+int mlkem768_encaps(uint8_t *c, uint8_t *k, const uint8_t *ek, const uint8_t m[32]);
+int mlkem768_decaps(uint8_t *k, const uint8_t *c, const uint8_t *dk);
+int mlkem768_check_ek(const uint8_t *ek);
+int mlkem768_check_dk(const uint8_t *dk);
+
+int mlkem1024_keygen(uint8_t *ek, uint8_t *dk, const uint8_t seed[64]);
+int mlkem1024_encaps(uint8_t *c, uint8_t *k, const uint8_t *ek, const uint8_t m[32]);
+int mlkem1024_decaps(uint8_t *k, const uint8_t *c, const uint8_t *dk);
+int mlkem1024_check_ek(const uint8_t *ek);
+int mlkem1024_check_dk(const uint8_t *dk);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

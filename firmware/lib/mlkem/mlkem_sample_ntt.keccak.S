@@ -1,0 +1,49 @@
+/* mlkem_sample_ntt(f in a0, rho in a1, indices in a2), straight from the keccak unit. */
+#include "mlkem_shake.h"
+
+#define END a3
+#define Q a4
+#define MASK a5
+#define LEFT a6
+
+/* Every candidate is stored, but the pointer passes only those below q. */
+.macro offer candidate
+    sh      \candidate, 0(a0)
+    bgeu    \candidate, Q, 3f
+    addi    a0, a0, 2
+3:
+.endm
+
+.macro offer_both bits
+    and     t2, \bits, MASK
+    srli    \bits, \bits, 12
+    offer   t2
+    offer   \bits
+.endm
+
+    .section .text.mlkem_sample_ntt, "ax", @progbits
+    .balign 4
+    .globl mlkem_sample_ntt
+    .type mlkem_sample_ntt, @function
+mlkem_sample_ntt:
+    start_shake SHAKE128_RATE, a1, a2, 2
+    addi    END, a0, 512
+    li      Q, 3329
+    li      MASK, 0xFFF
+1:
+    li      LEFT, SHAKE128_RATE
+2:
+    .rept 4
+    keccak.squeeze3 t0
+    keccak.squeeze3 t1
+    offer_both t0
+    offer_both t1
+    .endr
+    addi    LEFT, LEFT, -24
+    bgeu    a0, END, 4f
+    bnez    LEFT, 2b
+    keccak.permute
+    j       1b
+4:
+    ret
+    .size mlkem_sample_ntt, . - mlkem_sample_ntt

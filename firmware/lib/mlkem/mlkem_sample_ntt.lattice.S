@@ -1,0 +1,52 @@
+/* mlkem_sample_ntt(f in a0, rho in a1, indices in a2), from the keccak unit through lattice.
+ *
+ * Both candidates of three bytes are stored, but the pointer passes only those below q. Steps
+ * overlap, so two sets of registers take turns. With paired issue, a step takes three cycles. */
+#include "mlkem_shake.h"
+
+#define END a3
+#define SECOND t2
+
+/* `at` is where the candidates in `bits` go. `other` is the last step's `at`, then the next's. */
+.macro step at, bits, other, next_bits, checks=0, ends_block=0
+    sh      SECOND, 2(\other)
+    lattice.accept12 \other, \bits, \at
+    .if \checks
+    bgeu    \at, END, 2f
+    .endif
+    .if \ends_block
+    keccak.permute
+    .else
+    keccak.squeeze3 \next_bits
+    .endif
+    sh      \bits, 0(\at)
+    srli    SECOND, \bits, 16
+.endm
+
+.macro eight_steps ends_block=0
+    step    a0, t0, a1, t1, 1
+    .rept 3
+    step    a1, t1, a0, t0
+    step    a0, t0, a1, t1
+    .endr
+    step    a1, t1, a0, t0, 0, \ends_block
+.endm
+
+    .section .text.mlkem_sample_ntt, "ax", @progbits
+    .balign 4
+    .globl mlkem_sample_ntt
+    .type mlkem_sample_ntt, @function
+mlkem_sample_ntt:
+    start_shake SHAKE128_RATE, a1, a2, 2
+    addi    END, a0, 512
+    mv      a1, a0                      /* the first step has none before it to finish */
+1:
+    keccak.squeeze3 t0
+    .rept SHAKE128_RATE / 24 - 1
+    eight_steps
+    .endr
+    eight_steps 1
+    j       1b
+2:
+    ret
+    .size mlkem_sample_ntt, . - mlkem_sample_ntt

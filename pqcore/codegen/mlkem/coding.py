@@ -1,0 +1,107 @@
+"""ByteEncode and ByteDecode, with and without compression (FIPS 203, section 4.2.1)."""
+
+from collections.abc import Sequence
+
+from pqcore.codegen.kernel.bounds import Bounds
+from pqcore.codegen.kernel.loop import Kernel, Loop, Value
+from pqcore.codegen.mlkem.streams import by_instruction, from_fields, to_fields
+from pqcore.codegen.ntt.backends import library_backend, packed
+from pqcore.codegen.ntt.backends.modular import ModularBackend
+from pqcore.config import Config
+from pqcore.isa.pairs import COEFFICIENT_BITS, Q, pair
+from pqcore.reference import MLKEM
+
+CANONICAL = Bounds(0, Q - 1)
+MESSAGE_WIDTH = 1
+
+
+def encode(name: str, config: Config, *, terms: int) -> Kernel:
+    backend, words = library_backend(config, MLKEM), packed.PackedBackend(config)
+
+    def single(loop: Loop, values: Sequence[Value]) -> Value:
+        if terms == 1:
+            return backend.fit(loop, values[0], CANONICAL)
+        if isinstance(backend, ModularBackend):
+            return backend.add(loop, *values)
+        return backend.fit(loop, loop.add(values[0], values[1], "f + g"), CANONICAL)
+
+    def double(loop: Loop, values: Sequence[Value]) -> Value:
+        total = words.add(loop, *values) if terms > 1 else values[0]
+        record, bounds = words.records["lattice.encode12"], Bounds.unsigned(2 * COEFFICIENT_BITS)
+        return loop.apply(record, total, role="two fields", bounds=bounds)[0]
+
+    lanes = 2 if words.has("encode12", *packed.SUMS * (terms > 1)) else 1
+    return to_fields(
+        name,
+        f"ByteEncode_12 of {'f + g' if terms > 1 else 'f'} mod q. Takes {backend.transformed}.",
+        double if lanes == 2 else single,
+        width=COEFFICIENT_BITS,
+        lanes=lanes,
+        takes=[backend.transformed] * terms,
+    )
+
+
+def decode(name: str, config: Config) -> Kernel:
+    summary = "ByteDecode_12, without its reduction mod q."
+    if record := packed.PackedBackend(config).records.get("lattice.decode12"):
+        return by_instruction(name, summary, record, width=COEFFICIENT_BITS)
+    return from_fields(name, summary, lambda loop, field: field, width=COEFFICIENT_BITS)
+
+
+def compress(name: str, config: Config, *, width: int) -> Kernel:
+    """Of g + f for a ciphertext, and of g - f for a message."""
+    backend, subtracts = library_backend(config, MLKEM), width == MESSAGE_WIDTH
+
+    def single(loop: Loop, values: Sequence[Value]) -> Value:
+        f, g = values
+        x = loop.sub(g, f, "g - f") if subtracts else loop.add(g, f, "g + f")
+        return _compressed(loop, x, width)
+
+    def double(loop: Loop, values: Sequence[Value]) -> Value:
+        f, g = values
+        if subtracts:
+            f = loop.compute("sub", loop.constant("q, twice", pair(Q, Q)), f, "q - f")
+        bounds = Bounds.unsigned(2 * width)
+        return loop.compute(f"lattice.compress{width}", f, g, "two fields", bounds)
+
+    lanes = 2 if packed.PackedBackend(config).has(f"compress{width}") else 1
+    return to_fields(
+        name,
+        f"ByteEncode_{width} of Compress_{width}(g {'-' if subtracts else '+'} f). "
+        f"Takes f in {backend.coefficients} and g in {CANONICAL}.",
+        double if lanes == 2 else single,
+        width=width,
+        lanes=lanes,
+        takes=[backend.coefficients, CANONICAL],
+    )
+
+
+def _compressed(loop: Loop, x: Value, width: int) -> Value:
+    """floor((2^d x + (q - 1) / 2) / q) mod 2^d, for any small x, with no division.
+
+    An offset c with 2^d c = (q - 1) / 2 + k q does the rounding, and adds k to the quotient.
+    """
+    offset = Q // 2 * pow(2, -width, Q) % Q - x.bounds.low // Q * Q
+    excess = (offset << width) // Q
+    raised = loop.add(x, loop.constant("rounding offset", offset), "round")
+    Bounds(0, (1 << 32) // Q).require(raised.bounds)  # the ratio then errs by less than 1 / q
+    ratio = loop.constant(f"2^{width} / q", (1 << 32 + width) // Q + 1)
+    quotient = loop.compute("mulhu", raised, ratio, "quotient")
+    field = Bounds.unsigned(width)
+    if correction := -excess & field.high:
+        quotient = loop.compute("addi", quotient, correction, "less the offset's share")
+    return loop.compute("andi", quotient, field.high, f"mod 2^{width}", field)
+
+
+def decompress(name: str, config: Config, *, width: int) -> Kernel:
+    def element(loop: Loop, field: Value) -> Value:
+        if width == MESSAGE_WIDTH:
+            return loop.mul(field, loop.constant("q / 2", (Q + 1) // 2), "0 or q / 2")
+        scaled = loop.mul(field, loop.constant("q", Q), "times q")
+        rounded = loop.compute("addi", scaled, 1 << width - 1, "round")
+        return loop.compute("srli", rounded, width, f"over 2^{width}", CANONICAL)
+
+    summary = f"Decompress_{width} of ByteDecode_{width}. Gives {CANONICAL}."
+    if record := packed.PackedBackend(config).records.get(f"lattice.decompress{width}"):
+        return by_instruction(name, summary, record, width=width)
+    return from_fields(name, summary, element, width=width)

@@ -1,0 +1,78 @@
+"""SamplePolyCBD (FIPS 203, algorithm 8): each coefficient is eta bits' sum less eta others'."""
+
+from collections.abc import Iterator
+
+from pqcore.codegen.kernel.loop import WORD_BYTES, Kernel, Loop, Value
+from pqcore.codegen.mlkem.coding import CANONICAL
+from pqcore.codegen.mlkem.streams import by_instruction, from_words
+from pqcore.codegen.ntt.backends.packed import PackedBackend
+from pqcore.codegen.packing import unpack
+from pqcore.config import Config
+from pqcore.isa.pairs import LANE_BITS, Q, pair
+
+RAISE = 4  # a sample plus this is positive, and has bit 2 set unless the sample is negative
+
+
+def cbd(name: str, config: Config, *, eta: int) -> Kernel:
+    summary, width = f"SamplePolyCBD_{eta}. Gives {CANONICAL}.", 2 * eta
+    record = PackedBackend(config).records.get(f"lattice.binomial{eta}")
+    if record is None:
+        return _plain(name, summary, eta)
+    if len(record.writes) == 1:
+        return by_instruction(name, summary, record, width=width)
+
+    def elements(loop: Loop, words: Iterator[Value]) -> Iterator[Value]:
+        for word in words:
+            for _ in range(WORD_BYTES):
+                samples, word = loop.apply(record, word, role="a pair, and the next bits")
+                yield samples
+
+    return from_words(name, summary, elements, width=width, lanes=2)
+
+
+def _plain(name: str, summary: str, eta: int) -> Kernel:
+    width = 2 * eta
+
+    def elements(loop: Loop, words: Iterator[Value]) -> Iterator[Value]:
+        bits = 32 - 32 % (2 * width)  # as many whole pairs as a register holds
+        for chunk in words if bits == 32 else unpack(loop, words, bits, junk=True):
+            raised = _raised_samples(loop, chunk, eta, bits)
+            for start in range(0, bits, 2 * width):
+                yield _pair_mod_q(loop, raised, start, width)
+
+    return from_words(name, summary, elements, width=width, lanes=2)
+
+
+def _raised_samples(loop: Loop, chunk: Value, eta: int, bits: int) -> Value:
+    """Replaces each coefficient's 2 eta bits with its sample plus RAISE, all at once."""
+
+    def every(spacing: int, value: int, name: str) -> Value:
+        return loop.constant(name, sum(value << start for start in range(0, bits, spacing)))
+
+    def masked(value: Value, shift: int, mask: Value) -> Value:
+        shifted = loop.compute("srli", value, shift, "next bits") if shift else value
+        return loop.compute("and", shifted, mask, "keep these")
+
+    lowest = every(eta, 1, "the first bit of each sum")
+    sums = masked(chunk, 0, lowest)
+    for shift in range(1, eta):
+        sums = loop.compute("add", sums, masked(chunk, shift, lowest), "count ones")
+    first = every(2 * eta, (1 << eta) - 1, "the first sum of each sample")
+    x = loop.compute("add", masked(sums, 0, first), every(2 * eta, RAISE, "raise"), "x, raised")
+    return loop.compute("sub", x, masked(sums, eta, first), "x - y, raised")
+
+
+def _pair_mod_q(loop: Loop, raised: Value, start: int, width: int) -> Value:
+    def twice(name: str, value: int) -> Value:
+        return loop.constant(f"{name}, twice", pair(value, value))
+
+    both = loop.compute("srli", raised, start, "two samples") if start else raised
+    both = loop.compute("andi", both, (2 * RAISE << width) - 1, "only those")
+    spread = loop.constant("a copy in the high half", 1 + (1 << LANE_BITS - width))
+    halves = loop.compute("mul", both, spread, "one for each half")
+    halves = loop.compute("and", halves, twice("7", 2 * RAISE - 1), "only those")
+    signs = loop.compute("srli", halves, RAISE.bit_length() - 1, "not negative?")
+    signs = loop.compute("and", signs, twice("1", 1), "only that")
+    plus_q = loop.compute("add", halves, twice(f"q - {RAISE}", Q - RAISE), "sample + q")
+    excess = loop.compute("mul", signs, loop.constant("q", Q), "q or 0")
+    return loop.compute("sub", plus_q, excess, "mod q")
