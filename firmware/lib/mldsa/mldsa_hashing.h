@@ -1,0 +1,69 @@
+/* ML-DSA's uses of SHAKE. Each restarts the caller's sponge, which the caller ends once. */
+#ifndef PQCORE_MLDSA_HASHING_H
+#define PQCORE_MLDSA_HASHING_H
+
+#include "mldsa_set.h"
+
+/* A secret seed, with room for the two-byte index that follows it. */
+typedef struct {
+    uint32_t words[DIGEST_BYTES / 4];
+    uint32_t index;
+} indexed_seed;
+
+/* The standard's M' is the first `header_length` of 0 and the context's length, then the two. */
+typedef struct {
+    size_t header_length;
+    const uint8_t *context;
+    size_t context_length;
+    const uint8_t *bytes;
+    size_t length;
+} message;
+
+static void hash_start(pq_sponge *sponge, const void *in, size_t length)
+{
+    pq_sponge_start(sponge, SHAKE256_RATE);
+    pq_sponge_absorb(sponge, in, length);
+}
+
+static void hash_finish(pq_sponge *sponge, void *out, size_t length)
+{
+    pq_sponge_finish(sponge, SHAKE_DOMAIN);
+    pq_sponge_squeeze(sponge, out, length);
+}
+
+static void hash_message(pq_sponge *sponge, void *mu, const void *tr, const message *m)
+{
+    const uint8_t header[2] = {0, (uint8_t)m->context_length};
+    hash_start(sponge, tr, DIGEST_BYTES);
+    pq_sponge_absorb(sponge, header, m->header_length);
+    if (m->context_length)
+        pq_sponge_absorb(sponge, m->context, m->context_length);
+    if (m->length)
+        pq_sponge_absorb(sponge, m->bytes, m->length);
+    hash_finish(sponge, mu, DIGEST_BYTES);
+}
+
+static void expand_seed(pq_sponge *sponge, indexed_seed *seed, uint32_t index)
+{
+    seed->index = index;
+    hash_start(sponge, seed, DIGEST_BYTES + 2);
+    pq_sponge_finish(sponge, SHAKE_DOMAIN);
+}
+
+/* Entries `first` to `last` - 1 of a row of ExpandA. */
+static void expand_row(poly *a, const pq_word *rho, uint32_t row, uint32_t first, uint32_t last)
+{
+    for (uint32_t column = first; column < last; column++)
+        mldsa_sample_uniform(*a++, rho, row << 8 | column);
+}
+
+/* The transform of the challenge, times `scale`. */
+static void expand_challenge(pq_sponge *sponge, poly c, const void *commitment, int32_t scale)
+{
+    hash_start(sponge, commitment, COMMITMENT_BYTES);
+    pq_sponge_finish(sponge, SHAKE_DOMAIN);
+    mldsa_sample_ball(c, sponge, TAU, scale);
+    mldsa_ntt(c);
+}
+
+#endif

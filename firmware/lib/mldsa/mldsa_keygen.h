@@ -1,0 +1,72 @@
+/* Key generation: algorithm 6 of FIPS 204. */
+#include "mldsa_hashing.h"
+
+/* All of it is wiped. */
+typedef struct {
+    pq_sponge sponge;
+    indexed_seed seed;
+    uint32_t spare_t1[T1_BYTES / 4], spare[T0_BYTES / 4];
+    uint8_t nibbles[N + NIBBLES_OVERRUN];
+    poly s1[L], s2, w[2];
+} key_secrets;
+
+/* Polynomial `index` of ExpandS, into both `s` and the secret key. */
+static void expand_secret(key_secrets *work, poly s, uint8_t *sk, uint32_t index)
+{
+    expand_seed(&work->sponge, &work->seed, index);
+    for (uint8_t *at = work->nibbles, *const end = at + N; at < end;)
+        at = mldsa_sample_nibbles(at, end, pq_sponge_block(&work->sponge), ETA == 2 ? 15 : 9);
+
+    uint8_t *out = sk + SK_S + index * ETA_BYTES;
+    pq_word *packed = words_for(out, work->spare);
+    FOR_SET(mldsa_pack_eta)(packed, work->nibbles);
+    FOR_SET(mldsa_unpack_eta)(s, packed);
+    deliver(out, packed, ETA_BYTES);
+}
+
+/* From a row of the transformed A s1 to that row's part of both keys. */
+static void finish_row(key_secrets *work, uint8_t *pk, uint8_t *sk, poly w, uint32_t row)
+{
+    mldsa_intt(w);
+    expand_secret(work, work->s2, sk, L + row);
+
+    uint8_t *t1 = pk + PK_T1 + row * T1_BYTES, *t0 = sk + SK_T0 + row * T0_BYTES;
+    pq_word *t1_words = words_for(t1, work->spare_t1), *t0_words = words_for(t0, work->spare);
+    mldsa_pack_t(t1_words, t0_words, w, work->s2);
+    deliver(t1, t1_words, T1_BYTES);
+    deliver(t0, t0_words, T0_BYTES);
+}
+
+int EXPORTED(keygen)(uint8_t *pk, uint8_t *sk, const uint8_t seed[32])
+{
+    static const uint8_t shape[2] = {K, L};
+    key_secrets work;
+    uint32_t rho[SEED_BYTES / 4];
+    poly a[2 * L];
+
+    hash_start(&work.sponge, seed, SEED_BYTES);
+    pq_sponge_absorb(&work.sponge, shape, sizeof shape);
+    hash_finish(&work.sponge, rho, SEED_BYTES);
+    pq_sponge_squeeze(&work.sponge, (uint8_t *)work.seed.words, DIGEST_BYTES);
+    pq_sponge_squeeze(&work.sponge, sk + SK_KEY, SEED_BYTES);
+    memcpy(pk, rho, SEED_BYTES);
+    memcpy(sk, rho, SEED_BYTES);
+
+    for (uint32_t column = 0; column < L; column++) {
+        expand_secret(&work, work.s1[column], sk, column);
+        mldsa_ntt(work.s1[column]);
+    }
+    for (uint32_t row = 0; row < K; row += 2) {
+        expand_row(a, rho, row, 0, L);
+        expand_row(a + L, rho, row + 1, 0, L);
+        FOR_SET(mldsa_two_rows)(*work.w, *a, *work.s1);
+        finish_row(&work, pk, sk, work.w[0], row);
+        finish_row(&work, pk, sk, work.w[1], row + 1);
+    }
+
+    hash_start(&work.sponge, pk, PK_BYTES);
+    hash_finish(&work.sponge, sk + SK_TR, DIGEST_BYTES);
+    pq_sponge_end(&work.sponge);
+    pq_wipe(&work, sizeof work);
+    return 0;
+}

@@ -1,0 +1,73 @@
+/* What follows from a parameter set: its names, its sizes and its own primitives. */
+#ifndef PQCORE_MLDSA_SET_H
+#define PQCORE_MLDSA_SET_H
+
+#include <pqcore/mldsa.h>
+
+#include "mldsa_primitives.h"
+
+#define JOIN_NOW(a, b, c) a##b##c
+#define JOIN(a, b, c) JOIN_NOW(a, b, c)
+#define EXPORTED(name) JOIN(mldsa, SET, _##name) /* mldsa65_sign */
+#define FOR_SET(name) JOIN(name, _, SET)         /* mldsa_pack_w1_65 */
+
+enum { D = 13, GAMMA2 = (Q - 1) / GAMMA2_DIVISOR, W1_VALUES = GAMMA2_DIVISOR / 2 };
+enum { SEED_BYTES = 32, DIGEST_BYTES = 64, COMMITMENT_BYTES = LAMBDA / 4 };
+
+/* The bytes of one packed polynomial. */
+enum {
+    T1_BYTES = N / 8 * 10,
+    T0_BYTES = N / 8 * D,
+    ETA_BYTES = N / 8 * (ETA == 2 ? 3 : 4),
+    Z_BYTES = N / 8 * (GAMMA1_BITS + 1),
+    W1_BYTES = N / 8 * (W1_VALUES == 16 ? 4 : 6),
+};
+
+/* Where each part of a key or signature begins. The first is rho, or the commitment hash. */
+enum { PK_T1 = SEED_BYTES, PK_BYTES = PK_T1 + K * T1_BYTES };
+enum {
+    SK_KEY = SEED_BYTES,
+    SK_TR = SK_KEY + SEED_BYTES,
+    SK_S = SK_TR + DIGEST_BYTES, /* s1, then s2 */
+    SK_T0 = SK_S + (L + K) * ETA_BYTES,
+    SK_BYTES = SK_T0 + K * T0_BYTES,
+};
+enum { SIG_Z = COMMITMENT_BYTES, SIG_HINT = SIG_Z + L * Z_BYTES, SIG_BYTES = SIG_HINT + OMEGA + K };
+
+_Static_assert(PK_BYTES == JOIN(MLDSA, SET, _PK_BYTES), "the public key's size");
+_Static_assert(SK_BYTES == JOIN(MLDSA, SET, _SK_BYTES), "the secret key's size");
+_Static_assert(SIG_BYTES == JOIN(MLDSA, SET, _SIG_BYTES), "the signature's size");
+_Static_assert(K % 2 == 0, "rows are multiplied in twos");
+
+typedef int32_t poly[N];
+
+void FOR_SET(mldsa_pack_eta)(pq_word *out, const uint8_t nibbles[N]);
+void FOR_SET(mldsa_unpack_eta)(poly s, const pq_word *in);
+void FOR_SET(mldsa_unpack_y)(poly y, const pq_word *in);
+int FOR_SET(mldsa_unpack_z)(poly z, const pq_word *in);
+void FOR_SET(mldsa_pack_w1)(pq_word *out, const poly w);
+int FOR_SET(mldsa_make_r)(poly w, const poly cs2);
+int FOR_SET(mldsa_make_z)(pq_word *y, const poly cs1);
+uint32_t FOR_SET(mldsa_make_hint)(pq_word hint[N / 32], const poly r, const poly ct0);
+void FOR_SET(mldsa_two_rows)(int32_t *w, const int32_t *a, const int32_t *v);
+void FOR_SET(mldsa_short_row)(poly w, const int32_t *a, const int32_t *v);
+
+/* The primitives take words, so an unaligned buffer goes through `spare`. */
+
+static const pq_word *words_from(const uint8_t *in, size_t length, void *spare)
+{
+    return pq_is_aligned(in) ? (const void *)in : memcpy(spare, in, length);
+}
+
+static pq_word *words_for(uint8_t *out, void *spare)
+{
+    return pq_is_aligned(out) ? (void *)out : spare;
+}
+
+static void deliver(uint8_t *out, const pq_word *words, size_t length)
+{
+    if (!pq_is_aligned(out))
+        memcpy(out, words, length);
+}
+
+#endif

@@ -1,0 +1,80 @@
+/* Verification: algorithms 3 and 8 of FIPS 204. Nothing here is secret. */
+#include "mldsa_hashing.h"
+#include "mldsa_hints.h"
+
+/* A z - c t1 2^d is the matrix (A | t1) times the vector (z, -c 2^d). To save stack, each row is
+ * taken in two parts: all but its last two entries, then those. */
+typedef struct {
+    pq_sponge sponge;
+    uint32_t rho[SEED_BYTES / 4];
+    uint32_t digest[DIGEST_BYTES / 4];
+    uint32_t w1[K][W1_BYTES / 4];
+    poly vector[L + 1], entries[L - 1];
+} verifier;
+
+static void recover_w1(verifier *work, const uint8_t *hints, const uint8_t *pk, uint32_t row)
+{
+    int32_t *const w = work->entries[0], *const last = work->entries[1];
+    int32_t *const t1 = work->entries[2];
+
+    expand_row(work->entries, work->rho, row, 0, L - 1);
+    FOR_SET(mldsa_short_row)(w, *work->entries, *work->vector);
+
+    mldsa_unpack_t1(t1, words_from(pk + PK_T1 + row * T1_BYTES, T1_BYTES, last));
+    mldsa_ntt(t1);
+    expand_row(work->entries + 1, work->rho, row, L - 1, L);
+    mldsa_multiply_add(w, last, work->vector[L - 1]);
+
+    mldsa_intt(w);
+    use_hints(w, hints, row);
+    FOR_SET(mldsa_pack_w1)(work->w1[row], w);
+}
+
+static int verify(const uint8_t *sig, size_t siglen, const message *m, const uint8_t *pk)
+{
+    verifier work;
+
+    if (siglen != SIG_BYTES || hints_are_malformed(sig + SIG_HINT))
+        return 1;
+    for (uint32_t column = 0; column < L; column++) {
+        const pq_word *z = words_from(sig + SIG_Z + column * Z_BYTES, Z_BYTES, work.entries);
+        if (FOR_SET(mldsa_unpack_z)(work.vector[column], z))
+            return 1;
+        mldsa_ntt(work.vector[column]);
+    }
+    expand_challenge(&work.sponge, work.vector[L], sig, Q - (1 << D));
+
+    memcpy(work.rho, pk, SEED_BYTES);
+    for (uint32_t row = 0; row < K; row++)
+        recover_w1(&work, sig + SIG_HINT, pk, row);
+
+    /* The digest is tr, then mu, then the commitment hash. */
+    hash_start(&work.sponge, pk, PK_BYTES);
+    hash_finish(&work.sponge, work.digest, DIGEST_BYTES);
+    hash_message(&work.sponge, work.digest, work.digest, m);
+    hash_start(&work.sponge, work.digest, DIGEST_BYTES);
+    pq_sponge_absorb(&work.sponge, (const uint8_t *)work.w1, sizeof work.w1);
+    hash_finish(&work.sponge, work.digest, COMMITMENT_BYTES);
+    pq_sponge_end(&work.sponge);
+
+    const pq_word *claimed = words_from(sig, COMMITMENT_BYTES, work.entries);
+    uint32_t difference = 0;
+    for (uint32_t i = 0; i < COMMITMENT_BYTES / 4; i++)
+        difference |= claimed[i] ^ work.digest[i];
+    return difference != 0;
+}
+
+int EXPORTED(verify)(const uint8_t *sig, size_t siglen, const uint8_t *m, size_t mlen,
+                     const uint8_t *ctx, size_t ctxlen, const uint8_t *pk)
+{
+    if (ctxlen > MLDSA_MAX_CONTEXT_BYTES)
+        return 1;
+    return verify(sig, siglen, &(message){2, ctx, ctxlen, m, mlen}, pk);
+}
+
+/* For tests: `m` is the standard's M'. */
+int EXPORTED(verify_internal)(const uint8_t *sig, size_t siglen, const uint8_t *m, size_t mlen,
+                              const uint8_t *pk)
+{
+    return verify(sig, siglen, &(message){0, NULL, 0, m, mlen}, pk);
+}
