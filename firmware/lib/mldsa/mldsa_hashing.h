@@ -62,7 +62,7 @@ static void expand_challenge(pq_sponge *sponge, poly c, const void *commitment, 
 {
     hash_start(sponge, commitment, COMMITMENT_BYTES);
     pq_sponge_finish(sponge, SHAKE_DOMAIN);
-    mldsa_sample_ball(c, sponge, TAU, scale);
+    mldsa_sample_in_ball(c, sponge, TAU, scale);
     mldsa_ntt(c);
 }
 

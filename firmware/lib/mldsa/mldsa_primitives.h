@@ -19,7 +19,7 @@ uint8_t *mldsa_sample_nibbles(uint8_t *at, const uint8_t *end, const uint32_t *b
                               uint32_t limit);
 
 /* SampleInBall, times `scale`, from a SHAKE256 sponge that has absorbed the seed. */
-void mldsa_sample_ball(int32_t c[N], pq_sponge *sponge, uint32_t tau, int32_t scale);
+void mldsa_sample_in_ball(int32_t c[N], pq_sponge *sponge, uint32_t tau, int32_t scale);
 
 void mldsa_pack_t(pq_word *t1, pq_word *t0, const int32_t w[N], const int32_t s2[N]);
 void mldsa_unpack_t1(int32_t t1[N], const pq_word *in);

@@ -1,7 +1,7 @@
 /* SampleInBall: algorithm 29 of FIPS 204. */
 #include "mldsa_primitives.h"
 
-void mldsa_sample_ball(int32_t c[N], pq_sponge *sponge, uint32_t tau, int32_t scale)
+void mldsa_sample_in_ball(int32_t c[N], pq_sponge *sponge, uint32_t tau, int32_t scale)
 {
     const uint32_t *block = pq_sponge_block(sponge);
     uint32_t signs = block[0], later_signs = block[1], at = 8;
