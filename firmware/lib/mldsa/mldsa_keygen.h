@@ -59,7 +59,7 @@ int EXPORTED(keygen)(uint8_t *pk, uint8_t *sk, const uint8_t seed[32])
     for (uint32_t row = 0; row < K; row += 2) {
         expand_row(a, rho, row, 0, L);
         expand_row(a + L, rho, row + 1, 0, L);
-        FOR_SET(mldsa_two_rows)(*work.w, *a, *work.s1);
+        FOR_SET(mldsa_dot_two_rows)(*work.w, *a, *work.s1);
         finish_row(&work, pk, sk, work.w[0], row);
         finish_row(&work, pk, sk, work.w[1], row + 1);
     }

@@ -24,6 +24,6 @@ void mldsa_sample_in_ball(int32_t c[N], pq_sponge *sponge, uint32_t tau, int32_t
 void mldsa_pack_t(pq_word *t1, pq_word *t0, const int32_t w[N], const int32_t s2[N]);
 void mldsa_unpack_t1(int32_t t1[N], const pq_word *in);
 void mldsa_unpack_t0(int32_t t0[N], const pq_word *in);
-void mldsa_multiply_add(int32_t w[N], const int32_t *a, const int32_t *v);
+void mldsa_dot_add(int32_t w[N], const int32_t *a, const int32_t *v);
 
 #endif

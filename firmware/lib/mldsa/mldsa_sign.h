@@ -33,7 +33,7 @@ static void commit(signer *work, poly *a, uint32_t round)
         mldsa_ntt(work->y[column]);
     }
     for (uint32_t row = 0; row < K; row += 2)
-        FOR_SET(mldsa_two_rows)(work->w[row], a[row * L], *work->y);
+        FOR_SET(mldsa_dot_two_rows)(work->w[row], a[row * L], *work->y);
     for (uint32_t row = 0; row < K; row++) {
         mldsa_intt(work->w[row]);
         FOR_SET(mldsa_pack_w1)(work->w1[row], work->w[row]);

@@ -18,12 +18,12 @@ static void recover_w1(verifier *work, const uint8_t *hints, const uint8_t *pk, 
     int32_t *const t1 = work->entries[2];
 
     expand_row(work->entries, work->rho, row, 0, L - 1);
-    FOR_SET(mldsa_short_row)(w, *work->entries, *work->vector);
+    FOR_SET(mldsa_dot_short_row)(w, *work->entries, *work->vector);
 
     mldsa_unpack_t1(t1, words_from(pk + PK_T1 + row * T1_BYTES, T1_BYTES, last));
     mldsa_ntt(t1);
     expand_row(work->entries + 1, work->rho, row, L - 1, L);
-    mldsa_multiply_add(w, last, work->vector[L - 1]);
+    mldsa_dot_add(w, last, work->vector[L - 1]);
 
     mldsa_intt(w);
     use_hints(w, hints, row);

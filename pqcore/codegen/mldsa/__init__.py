@@ -10,7 +10,7 @@ from pqcore.codegen.mldsa.arithmetic import Arithmetic
 from pqcore.codegen.mldsa.parameters import PARAMETER_SETS
 from pqcore.config import Config
 
-_SHARED = (passes.pack_t, passes.unpack_t1, passes.unpack_t0, products.multiply_add)
+_SHARED = (passes.pack_t, passes.unpack_t1, passes.unpack_t0, products.dot_add)
 _FOR_EACH_SET = (
     passes.pack_eta,
     passes.unpack_eta,
@@ -20,8 +20,8 @@ _FOR_EACH_SET = (
     passes.make_r,
     passes.make_z,
     passes.make_hint,
-    products.two_rows,
-    products.short_row,
+    products.dot_two_rows,
+    products.dot_short_row,
 )
 
 

@@ -141,7 +141,7 @@ def make_hint(name: str, do: Arithmetic, p: ParameterSet) -> Kernel:
         if check.flag:
             loop.accumulate("add", loop.compute("slli", check.flag, 8, "as 256 hints"), "count")
 
-    summary = "Sets a bit where ct0 changes HighBits(r). Returns how many, or over 255 if too large."
+    summary = "Marks where ct0 changes HighBits(r). Counts them, or 256 if ct0 is too large."
     return _kernel(name, summary, [out, r, ct0], body)
 
 

@@ -19,12 +19,12 @@ Terms = Iterator[tuple[Value, Value]]  # the first of each pair may be overwritt
 SHIFT = 31 - Q.bit_length()  # how far an entry of A can move up in a signed word
 
 
-def two_rows(name: str, arithmetic: Arithmetic, p: ParameterSet) -> Kernel:
+def dot_two_rows(name: str, arithmetic: Arithmetic, p: ParameterSet) -> Kernel:
     """Both rows share each load of the vector."""
     return _matrix_product(name, arithmetic, 2, p.columns)
 
 
-def short_row(name: str, arithmetic: Arithmetic, p: ParameterSet) -> Kernel:
+def dot_short_row(name: str, arithmetic: Arithmetic, p: ParameterSet) -> Kernel:
     """A row without its last entry, which is all that verification's stack has room for."""
     return _matrix_product(name, arithmetic, 1, p.columns - 1)
 
@@ -45,7 +45,7 @@ def _matrix_product(name: str, arithmetic: Arithmetic, rows: int, columns: int) 
     return _kernel(name, summary, arithmetic, [*w, *a, *v], body)
 
 
-def multiply_add(name: str, arithmetic: Arithmetic) -> Kernel:
+def dot_add(name: str, arithmetic: Arithmetic) -> Kernel:
     backend = arithmetic.backend
     (w,), a, v = _vector("w", "a0", 1), _vector("a", "a1", 2), _vector("v", "a2", 2)
 
