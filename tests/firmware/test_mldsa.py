@@ -6,7 +6,7 @@ import random
 from functools import cache
 
 import pytest
-from mldsa_support import LEVELS, PAINT, as_words, oracle, watched
+from firmware.mldsa_support import LEVELS, PAINT, as_words, oracle, watched
 from support import ROOT, engine_for, machine
 
 from pqcore import Config, Machine, resources

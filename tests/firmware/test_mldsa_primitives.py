@@ -6,7 +6,7 @@ from functools import cache
 
 import pytest
 from dilithium_py.utilities.utils import decompose, reduce_mod_pm
-from mldsa_support import GUARD, N, Q, as_bytes, as_words, oracle
+from firmware.mldsa_support import GUARD, N, Q, as_bytes, as_words, oracle
 from support import machine
 
 from pqcore import Config, Machine

@@ -13,7 +13,7 @@ NEAR = (-1, 0, 1)
 RESIDUES = [at + step for at in (1, 4096, 8192, Q - 4097, Q - 1, 2**23 - 1) for step in NEAR]
 ROUNDING = [(at + step,) for d in (88, 32) for at in range(0, Q, (Q - 1) // d) for step in NEAR]
 EDGES = {
-    "lattice.keep23": product([0, 2**32 - 4], RESIDUES + [Q + 2**23, Q - 2**13]),
+    "lattice.keep23": product([0, 2**32 - 4], [*RESIDUES, Q + 2**23, Q - 2**13]),
     "lattice.keep4": product([2**32 - 1], range(16), range(16)),
     "lattice.funnel": product([0x89AB_CDEF], [0xF123_4567], range(1024)),
     "lattice.exceeds": product([0, 1], [99, 100, Q - 100, Q - 99, *RESIDUES], [0, 100, Q // 2 + 1]),
