@@ -1,0 +1,76 @@
+"""The Keccak unit alone, against its records' reference functions."""
+
+import hashlib
+import random
+
+from amaranth.hdl import Module, ResetInserter, Signal
+from amaranth.sim import Simulator
+
+from pqcore.extensions.keccak import keccak
+from pqcore.isa.keccak import ROUNDS, permuted
+
+EXTENSION = keccak()
+NAMES = [record.mnemonic.removeprefix("keccak.") for record in EXTENSION.instructions]
+RESET = ("reset", 0)
+FILL = [("absorb", 0x1234_5678), ("permute", 0)]
+READ_ALL = [("tell", 0), *[("squeeze", 0)] * 64]
+
+
+def check(program):
+    """Offers each instruction in the cycle after the last was taken."""
+    assert EXTENSION.state
+    unit, reset, new_state = EXTENSION.unit(EXTENSION), Signal(), EXTENSION.state
+    m = Module()
+    m.submodules.unit = ResetInserter(reset)(unit)
+
+    async def testbench(ctx):
+        state, wait = new_state(), 0
+        for name, operand in program:
+            ctx.set(reset, name == "reset")
+            ctx.set(unit.valid, name != "reset")
+            if name == "reset":
+                state, wait = new_state(), 0
+                await ctx.tick()
+                continue
+            record = EXTENSION.instructions[NAMES.index(name)]
+            ctx.set(unit.op, NAMES.index(name))
+            ctx.set(unit.sources[0], operand)
+            for _ in range(wait):
+                assert ctx.get(unit.busy) and not ctx.get(unit.ready)
+                await ctx.tick()
+            assert ctx.get(unit.ready) and not ctx.get(unit.busy)
+            await ctx.tick()
+            assert ctx.get(unit.done)
+            for result in record.evaluate(state, *[operand] * len(record.reads)):
+                assert ctx.get(unit.results[0]) == result, name
+            wait = ROUNDS if name == "permute" else 0
+
+    simulator = Simulator(m)
+    simulator.add_clock(1e-6)
+    simulator.add_testbench(testbench)
+    simulator.run()
+
+
+def test_the_reference_permutation_agrees_with_hashlib():
+    padded = b"\x1f" + bytes(166) + b"\x80" + bytes(32)
+    first = permuted(padded)
+    assert first[:168] + permuted(first)[:168] == hashlib.shake_128().digest(336)
+
+
+def test_random_instructions_back_to_back():
+    draw = random.Random(0)
+    names = draw.choices(NAMES, weights=[1, 6, 3, 14, 8, 8, 2], k=800)
+    check([(name, draw.getrandbits(32)) for name in names] + READ_ALL)
+
+
+def test_every_position_is_written_and_read_at_once():
+    steps = [("seek", "absorb", "seek", "squeeze")] * 256
+    operands = [(at, 0x0101_0101 * at ^ 0x8040_2010, at, 0) for at in range(256)]
+    check(
+        FILL
+        + [step for each in zip(steps, operands, strict=True) for step in zip(*each, strict=True)]
+    )
+
+
+def test_reset_wipes_the_state_even_in_a_permutation():
+    check([*FILL, ("squeeze3", 0), RESET, *READ_ALL, *FILL, RESET, *READ_ALL])
