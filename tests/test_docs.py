@@ -10,6 +10,7 @@ import pytest
 from support import ROOT, cli
 
 from pqcore import Config
+from pqcore.cli.examples import DEMOS
 
 PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -29,6 +30,8 @@ def test_page(page, tmp_path):
         assert (page.parent / link).exists(), link
 
     shutil.copytree(ROOT / "examples", tmp_path, dirs_exist_ok=True)
+    for name in DEMOS:
+        shutil.copy(ROOT / "firmware/apps" / name, tmp_path)
     for language, code in re.findall(r"^```(\w+)\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
         # A block that opens with a file name in a comment is saved, for the commands after it.
         named = re.match(r"(?:#|/\*) ([\w-]+\.\w+)\b", code)
