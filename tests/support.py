@@ -71,7 +71,7 @@ def trace(body, config, engine="compiled", **options):
 
 def cli(*arguments, cwd=None, input="", env=None, timeout=900):
     return subprocess.run(
-        [sys.executable, "-m", "pqcore", *map(str, arguments)],
+        [sys.executable, "-P", "-m", "pqcore", *map(str, arguments)],
         cwd=cwd,
         input=input,
         env=os.environ | (env or {}),

@@ -1,17 +1,20 @@
 """Measures one library function: its cycles, where they go, its stack and its size."""
 
 import re
+import struct
 from collections import Counter
+from copy import copy
 from dataclasses import dataclass
-from functools import cache
 
 from pqcore.config import Config
+from pqcore.isa.instruction import Instruction
 from pqcore.sim.call import Argument, call
 from pqcore.sim.engines import ENGINES
 from pqcore.sim.profile import Profile
 from pqcore.sim.record import Retired
 from pqcore.sim.usage import Usage
 from pqcore.toolchain.compiler import Compiler
+from pqcore.toolchain.elf import Image
 from pqcore.toolchain.firmware import build_program
 
 # By the name of the function that a cycle is spent in. The last takes all others.
@@ -37,7 +40,24 @@ class Meter:
     def __init__(self, config: Config, *, engine: str, compiler: Compiler) -> None:
         self.config, self.usage = config, Usage(config)
         self._engine = ENGINES[engine](config)
-        self._image = cache(lambda name: build_program([], config, compiler, callee=name))
+        self._compiler, self._firmware_config = compiler, config
+        self._images: dict[str, Image] = {}
+
+    def with_firmware_for(self, config: Config) -> "Meter":
+        """On the same core."""
+        other = copy(self)
+        other._firmware_config, other._images = config, {}
+        return other
+
+    def has_linked(self, record: Instruction) -> bool:
+        """Whether any function measured so far holds this instruction."""
+        return any(
+            word & record.mask == record.match
+            for image in self._images.values()
+            for memory in [image.load(self.config.ram)]
+            for start, size, _ in image.functions
+            for word in struct.unpack_from(f"<{size // 4}I", memory, start - self.config.ram.base)
+        )
 
     def __call__(self, name: str, *arguments: Argument) -> Measurement:
         profile = Profile(image := self._image(name))
@@ -60,6 +80,12 @@ class Meter:
             code=self._size(name) - self._size("exit"),  # which every program has
             calls=Counter({each.name: each.calls for each in functions}),
         )
+
+    def _image(self, name: str) -> Image:
+        if name not in self._images:
+            image = build_program([], self._firmware_config, self._compiler, callee=name)
+            self._images[name] = image
+        return self._images[name]
 
     def _size(self, name: str) -> int:
         return sum(len(content) for _, content in self._image(name).segments)

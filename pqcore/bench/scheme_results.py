@@ -15,6 +15,7 @@ from pqcore.bench.published import BREAKDOWN, PQVALUE_PAPER, SCHEMES
 from pqcore.bench.report import Setting, empty_table
 from pqcore.bench.schemes import Row
 from pqcore.config import Config
+from pqcore.errors import unknown
 from pqcore.fpga.board import load_board
 from pqcore.toolchain.compiler import Compiler
 
@@ -33,7 +34,7 @@ class Results:
         for config, rows in zip(self.setting.configs, self.rows, strict=True):
             mhz = load_board(_BOARD).tuned_for(config).clock_mhz
             for row in rows:
-                cycles = round(mean(run.cycles for run in row.runs))
+                cycles = row.cycles
                 shares = {s: round(mean(run.shares[s] for run in row.runs)) for s in SHARES}
                 figures.append(
                     {"name": row.name, "label": row.label, "config": config.name, "cycles": cycles}
@@ -127,9 +128,23 @@ class Breakdown(Results):
 
 
 def simulate(
-    suite: str, configs: Sequence[Config], *, engine: str, compiler: Compiler, **options: Any
+    suite: str,
+    configs: Sequence[Config],
+    *,
+    engine: str,
+    compiler: Compiler,
+    only: Sequence[str] = (),
+    **options: Any,
 ) -> Results:
-    rows = _rows(lambda meter: getattr(schemes, suite)(meter, **options), configs, engine, compiler)
+    chosen = dict.fromkeys(map(str.lower, only)) or schemes.SETS[suite]
+    for name in chosen:
+        if name not in schemes.SETS[suite]:
+            raise unknown(f"part of the {suite} suite", name, schemes.SETS[suite])
+
+    def measure(meter: Meter) -> Iterable[Row]:
+        return (row for name in chosen for row in getattr(schemes, suite)(meter, name, **options))
+
+    rows = _rows(measure, configs, engine, compiler)
     return Results(Setting(configs, engine, compiler.description), suite, rows)
 
 
@@ -140,7 +155,7 @@ def breakdown(configs: Sequence[Config], *, engine: str, compiler: Compiler) -> 
         *configs,
         *(b for a, b in zip(configs, with_unit, strict=True) if a.extensions != b.extensions),
     ]
-    signer, fastest = schemes.Signer(65), Meter(configs[-1], engine=engine, compiler=compiler)
+    signer, fastest = schemes.Signer("65"), Meter(configs[-1], engine=engine, compiler=compiler)
     lucky = next(n for n in count() if schemes.rounds(signer.sign(fastest, n)) == 1)
     rows = _rows(lambda meter: signer.rows(meter, [lucky]), configs, engine, compiler)
     return Breakdown(Setting(configs, engine, compiler.description), "breakdown", rows)

@@ -14,11 +14,21 @@ from pqcore.bench.meter import Measurement, Meter
 from pqcore.errors import PqcoreError
 from pqcore.toolchain.progress import log
 
-MLKEM_SETS, MLDSA_SETS = (512, 768, 1024), (44, 65, 87)
+SETS = {  # by suite: what --only chooses from
+    "sha3": ("sha3_256", "sha3_512", "shake128", "shake256"),
+    "mlkem": ("512", "768", "1024"),
+    "mldsa": ("44", "65", "87"),
+}
 MESSAGES, FEW_MESSAGES = 100, 3
 MESSAGE_BYTES = 32
 
 _ONCE_A_ROUND = "mldsa_sample_in_ball"
+_HASH_LENGTHS = {  # bytes in and out
+    "sha3_256": [(32, 32), (4096, 32)],
+    "sha3_512": [(64, 64)],
+    "shake128": [(32, 4096)],
+    "shake256": [(32, 128)],
+}
 
 
 @dataclass(frozen=True)
@@ -27,6 +37,10 @@ class Row:
     label: str
     runs: Sequence[Measurement]
     details: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def cycles(self) -> int:
+        return round(mean(run.cycles for run in self.runs))
 
 
 def _check(meter: Meter, name: str, right: bool) -> None:
@@ -47,14 +61,8 @@ def _measure(
     return result
 
 
-def sha3(meter: Meter) -> Iterator[Row]:
-    for function, given, wanted in (
-        ("sha3_256", 32, 32),
-        ("sha3_256", 4096, 32),
-        ("sha3_512", 64, 64),
-        ("shake128", 32, 4096),
-        ("shake256", 32, 128),
-    ):
+def sha3(meter: Meter, function: str) -> Iterator[Row]:
+    for given, wanted in _HASH_LENGTHS[function]:
         message, out = random.Random(given).randbytes(given), bytearray(wanted)
         oracle: Any = hashlib.new(function.replace("shake", "shake_"), message)
         length = [wanted] * function.startswith("shake")
@@ -64,30 +72,27 @@ def sha3(meter: Meter) -> Iterator[Row]:
         yield Row(function, label, [result], {"bytes_in": given, "bytes_out": wanted})
 
 
-def mlkem(meter: Meter) -> Iterator[Row]:
-    for level in MLKEM_SETS:
-        log.info("Running ML-KEM-%d on %s", level, meter.config.name)
-        oracle, generator = getattr(ml_kem, f"ML_KEM_{level}"), random.Random(level)
-        seed, message = generator.randbytes(64), generator.randbytes(32)
-        ek, dk = oracle.key_derive(seed)
-        key, ciphertext = oracle._encaps_internal(ek, message)
-        for operation, outputs, inputs in (
-            ("keygen", (ek, dk), (seed,)),
-            ("encaps", (ciphertext, key), (ek, message)),
-            ("decaps", (key,), (ciphertext, dk)),
-        ):
-            name = f"mlkem{level}_{operation}"
-            yield Row(
-                name, f"ML-KEM-{level} {operation}", [_measure(meter, name, outputs, *inputs)]
-            )
+def mlkem(meter: Meter, level: str) -> Iterator[Row]:
+    log.info("Running ML-KEM-%s on %s", level, meter.config.name)
+    oracle, generator = getattr(ml_kem, f"ML_KEM_{level}"), random.Random(int(level))
+    seed, message = generator.randbytes(64), generator.randbytes(32)
+    ek, dk = oracle.key_derive(seed)
+    key, ciphertext = oracle._encaps_internal(ek, message)
+    for operation, outputs, inputs in (
+        ("keygen", (ek, dk), (seed,)),
+        ("encaps", (ciphertext, key), (ek, message)),
+        ("decaps", (key,), (ciphertext, dk)),
+    ):
+        name = f"mlkem{level}_{operation}"
+        yield Row(name, f"ML-KEM-{level} {operation}", [_measure(meter, name, outputs, *inputs)])
 
 
 class Signer:
     """One ML-DSA key, and a fixed series of messages that it signs deterministically."""
 
-    def __init__(self, level: int) -> None:
+    def __init__(self, level: str) -> None:
         self._level, self._oracle = level, getattr(ml_dsa, f"ML_DSA_{level}")
-        self._seed = random.Random(level).randbytes(32)
+        self._seed = random.Random(int(level)).randbytes(32)
         self._pk, self._sk = self._oracle.key_derive(self._seed)
 
     def rows(self, meter: Meter, messages: Sequence[int]) -> Iterator[Row]:
@@ -122,9 +127,7 @@ def rounds(signing: Measurement) -> int:
     return signing.calls[_ONCE_A_ROUND]
 
 
-def mldsa(meter: Meter, messages: int | None = None) -> Iterator[Row]:
+def mldsa(meter: Meter, level: str, messages: int | None = None) -> Iterator[Row]:
     """A hundred signatures take minutes in software, so by default only the headline has them."""
-    has_unit = any(extension.name == "keccak" for extension in meter.config.added)
-    for level in MLDSA_SETS:
-        usual = MESSAGES if has_unit and level == 65 else FEW_MESSAGES
-        yield from Signer(level).rows(meter, range(messages or usual))
+    usual = MESSAGES if "keccak" in meter.config.extensions and level == "65" else FEW_MESSAGES
+    return Signer(level).rows(meter, range(messages or usual))

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import click
 
-from pqcore.bench import cpi_results, ntt_results, scheme_results, studies
+from pqcore.bench import cpi_results, lattice, ntt_results, scheme_results, studies
 from pqcore.cli import options
 from pqcore.cli.display import progress, show_json, show_table
 from pqcore.cli.load import port_options, was_given
@@ -21,14 +21,20 @@ class _Suite(NamedTuple):
     simulate: Callable[..., Any]
     presets: tuple[str, ...]  # with no --config
     engine: str  # with no --engine
+    takes: tuple[str, ...] = ()  # the options that only some suites have
+
+
+def _scheme(name: str, *takes: str) -> _Suite:
+    simulate = partial(scheme_results.simulate, name)
+    return _Suite(simulate, ("rv32im", "max"), "compiled", ("only", *takes))
 
 
 _SUITES = {
     "ntt": _Suite(ntt_results.simulate, ("rv32im", DEFAULT_PRESET), "python"),
-    **{
-        name: _Suite(partial(scheme_results.simulate, name), ("rv32im", "max"), "compiled")
-        for name in ("sha3", "mlkem", "mldsa")
-    },
+    "sha3": _scheme("sha3"),
+    "mlkem": _scheme("mlkem"),
+    "mldsa": _scheme("mldsa", "messages"),
+    "lattice": _Suite(lattice.worth, ("max",), "compiled", ("only",)),
     "breakdown": _Suite(scheme_results.breakdown, ("rv32im", "pqvalue"), "compiled"),
     "cpi": _Suite(cpi_results.simulate, ("rv32im", DEFAULT_PRESET), "python"),
     "fusion": _Suite(studies.fusion, ("rv32im", DEFAULT_PRESET, "btf"), "python"),
@@ -40,6 +46,12 @@ _SUITES = {
 @click.argument("suite", type=click.Choice(list(_SUITES), case_sensitive=False), default="ntt")
 @options.configs
 @options.engine(None, "compiled for hashes and whole schemes, else python")
+@click.option(
+    "--only",
+    multiple=True,
+    metavar="PART",
+    help="A parameter set such as 768, a hash function, or a lattice instruction. Repeatable.",
+)
 @click.option(
     "--messages",
     type=click.IntRange(1, 10_000),
@@ -53,6 +65,7 @@ def bench(
     suite: str,
     configs: Callable[[Sequence[str]], list[Config]],
     engine: str | None,
+    only: tuple[str, ...],
     messages: int | None,
     port: str | None,
     baud: int,
@@ -68,6 +81,7 @@ def bench(
     mlkem      ML-KEM-512, -768 and -1024
     mldsa      ML-DSA-44, -65 and -87
     breakdown  ML-DSA-65's hashing, polynomials and rest, with and without keccak
+    lattice    what each of those instructions saves, and its LUTs
     cpi        cycles per instruction on ordinary C
     fusion     the ML-DSA NTT by the layers that each pass fuses
     pairing    the same by what may pair, and by butterfly latency
@@ -81,10 +95,11 @@ def bench(
         raise PqcoreError("--baud and --timeout are for a board. Give its --port too.")
     if port is not None and suite != "ntt":
         raise PqcoreError(f"only the ntt suite runs on a board. Leave --port out for {suite}.")
-    if messages and suite != "mldsa":
-        raise PqcoreError(f"only the mldsa suite signs messages. Leave --messages out for {suite}.")
-    simulate, presets, usual_engine = _SUITES[suite]
-    extra = {"messages": messages} if messages else {}
+    simulate, presets, usual_engine, takes = _SUITES[suite]
+    extra = {name: value for name, value in (("only", only), ("messages", messages)) if value}
+    for name in extra.keys() - takes:
+        suites = ", ".join(each for each in _SUITES if name in _SUITES[each].takes)
+        raise PqcoreError(f"--{name} is for {suites}. Leave it out for {suite}.")
     chosen, compiler = configs(presets), find_compiler(cc)
     with progress():
         if port is None:

@@ -15,6 +15,7 @@ from amaranth.back import rtlil  # pyright: ignore[reportAttributeAccessIssue]
 from pqcore.config import Config
 from pqcore.errors import PqcoreError
 from pqcore.sim.harness import CLOCK_PERIOD, CONTROLS, REPORT_BYTES, Driver, Harness
+from pqcore.sim.remembered import remembered
 from pqcore.sim.run import Run
 from pqcore.toolchain import yowasp
 from pqcore.toolchain.cache import cached
@@ -81,6 +82,9 @@ class CompiledEngine:
 
     @cached_property
     def _rtlil(self) -> str:
+        return remembered("rtlil", self.config, self._convert)
+
+    def _convert(self) -> str:
         # Source lines would make any edit a new build, so they come only if an Assert needs them.
         plain = rtlil.convert(Harness(self.config), emit_src=False)
         return rtlil.convert(Harness(self.config)) if _CHECK in plain else plain

@@ -11,8 +11,9 @@ from amaranth.sim import Simulator
 from pqcore.config import Config
 from pqcore.errors import PqcoreError, blamed
 from pqcore.sim.harness import CLOCK_PERIOD, REPORT_BYTES, Driver, Harness
+from pqcore.sim.remembered import remembered
 from pqcore.sim.run import Run
-from pqcore.sim.translate import UntranslatableError, translate
+from pqcore.sim.translate import UntranslatableError, load, source_text
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -65,8 +66,11 @@ class PythonEngine:
 
     @cached_property
     def _translated(self) -> "Callable[[], Cycles] | None":
+        def make() -> str:
+            return source_text(Harness(self.config), _INPUTS, _OUTPUTS)
+
         try:
-            return translate(Harness(self.config), _INPUTS, _OUTPUTS)
+            return load(remembered("translated", self.config, make))
         except UntranslatableError:
             return None
 

@@ -54,11 +54,18 @@ def translate(
 
     It yields the outputs as they were just before that cycle's clock edge.
     """
+    return load(source_text(component, inputs, outputs))
+
+
+def source_text(component: wiring.Component, inputs: Sequence[str], outputs: Sequence[str]) -> str:
     try:
-        source, memories = _Translator(netlist_of(component), inputs).source(outputs)
+        return _Translator(netlist_of(component), inputs).source(outputs)
     except RecursionError:  # very deep logic, or a vector whose bits feed one another
         raise UntranslatableError from None
-    scope: dict[str, Any] = {"MEMORIES": memories}
+
+
+def load(source: str) -> Callable[[], Cycles]:
+    scope: dict[str, Any] = {}
     exec(compile(source, "<netlist>", "exec"), scope)
     return scope["cycles"]
 
@@ -76,7 +83,7 @@ class _Translator:
             if hasattr(cell, "clk") and (cell.clk != clock or cell.clk_edge != "pos"):
                 raise UntranslatableError
 
-    def source(self, outputs: Sequence[str]) -> tuple[str, dict[int, Sequence[int]]]:
+    def source(self, outputs: Sequence[str]) -> str:
         results = [self._value(self._top.ports_o[name]) for name in outputs]
         writes = [
             (cell.memory, [self._value(each) for each in (cell.en, cell.addr, cell.data)])
@@ -107,7 +114,7 @@ class _Translator:
             for index, cell in enumerate(self._cells)
             if isinstance(cell, nir.Memory)
         }
-        setup = [f"m{index} = list(MEMORIES[{index}])" for index in memories]
+        setup = [f"m{index} = {list(words)}" for index, words in memories.items()]
         setup += [f"{name} = {reset}" for name, reset, _ in self._registers]
         receive = f"({''.join(f'i_{name}, ' for name in self._inputs)}) = yield outputs"
         body = [
@@ -116,7 +123,7 @@ class _Translator:
             "while True:",
             *(f"    {each}" for each in [receive, *lines]),
         ]
-        return "\n    ".join(["def cycles():", *body]), dict(memories)
+        return "\n    ".join(["def cycles():", *body])
 
     def _node(self, template: str, *arguments: _Term) -> _Term:
         if arguments and all(isinstance(each, int) for each in arguments) and "[" not in template:

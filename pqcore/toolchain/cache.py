@@ -4,11 +4,13 @@ import hashlib
 import os
 import shutil
 from collections.abc import Callable, Iterable
+from functools import cache
 from pathlib import Path
 
 import platformdirs
 from filelock import FileLock, Timeout
 
+from pqcore import resources
 from pqcore.errors import PqcoreError
 from pqcore.toolchain.progress import log
 
@@ -37,6 +39,17 @@ def file_contents(folder: Path, pattern: str = "*") -> list[bytes]:
     """The names and contents of the files below `folder`, as parts of a key."""
     files = sorted(path for path in folder.rglob(pattern) if path.is_file())
     return [path.relative_to(folder).as_posix().encode() + path.read_bytes() for path in files]
+
+
+@cache
+def folder_digest(folder: Path, pattern: str) -> str:
+    return digest(file_contents(folder, pattern))
+
+
+def source_digest(*packages: str) -> str:
+    """Of these packages of pqcore, and of the modules beside them."""
+    modules = (path.read_bytes() for path in sorted(resources.PACKAGE.glob("*.py")))
+    return digest([*modules, *(folder_digest(resources.PACKAGE / x, "*.py") for x in packages)])
 
 
 def lock(name: str) -> FileLock:

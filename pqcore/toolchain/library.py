@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,7 +10,7 @@ from pqcore.codegen import intrinsics, platform
 from pqcore.codegen.library import extension_sources, library_files, private_headers
 from pqcore.config import Config
 from pqcore.errors import PqcoreError, blame
-from pqcore.toolchain.cache import cached, digest, file_contents
+from pqcore.toolchain.cache import cached, folder_digest, source_digest
 from pqcore.toolchain.compiler import Compiler
 from pqcore.toolchain.elf import exported_names, imported_names, weaken
 from pqcore.toolchain.progress import log
@@ -19,10 +18,7 @@ from pqcore.toolchain.progress import log
 INCLUDE = resources.FIRMWARE / "include"
 RUNTIME = resources.FIRMWARE / "runtime"
 
-
-@cache
-def _digest_of(folder: Path, pattern: str) -> str:
-    return digest(file_contents(folder, pattern))
+_MAKERS_OF_KERNELS = ("isa", "units", "extensions", "codegen")
 
 
 class Library:
@@ -37,7 +33,7 @@ class Library:
             "pqcore_isa.inc": intrinsics.assembler_macros(config),
             "pqcore_platform.h": platform.platform_header(config),
         }
-        self._common = [_digest_of(resources.FIRMWARE, "*.h"), repr(compiler)]
+        self._common = [folder_digest(resources.FIRMWARE, "*.h"), repr(compiler)]
         self.folder = self._runtime()
 
     def objects_for(self, linked: Sequence[Path]) -> list[Path]:
@@ -73,7 +69,7 @@ class Library:
                 objects = list(pool.map(lambda each: self._compile(each, folder, folder), sources))
             _check_replacements(config, objects)
 
-        key = [*self._common, _digest_of(RUNTIME, "*"), *self._headers.values(), str(own)]
+        key = [*self._common, folder_digest(RUNTIME, "*"), *self._headers.values(), str(own)]
         return cached("runtime", [*key, str([list(each.replaces) for each in config.added])], build)
 
     def _object(self, name: str) -> Path:
@@ -97,7 +93,7 @@ class Library:
             self._announce()
             (folder / source.name).write_text(source.text(), encoding="utf-8")
 
-        key = [_digest_of(resources.PACKAGE, "*.py"), name, *self._headers.values()]
+        key = [source_digest(*_MAKERS_OF_KERNELS), name, *self._headers.values()]
         key += [repr(config.timing), str(config.ram.size)]
         return (cached("kernel", key, build) / source.name).read_text(encoding="utf-8")
 

@@ -6,6 +6,8 @@ it will put a late signal at the bottom of a deep tree.
 
 from amaranth.hdl import Cat, Instance, Module, Signal, Value
 
+from pqcore.units.logic import named
+
 # Boxes and their picoseconds. The mapper cannot see into them; the flow then makes them wires.
 _DELAYS = {"slow_wire": 1000, "finished_wire": 1}
 BOXES_FOR_MAPPING = "".join(
@@ -32,7 +34,7 @@ def finished(m: Module, platform: object, value: Value) -> Value:
 
 def _boxed(m: Module, platform: object, box: str, value: Value) -> Value:
     if platform is None:  # a simulator, or Verilog for another flow
-        return value
+        return named(m, box, value)
     result = Signal(len(value), name=box)
     for bit in range(len(value)):
         m.submodules += Instance(box, i_i=value[bit], o_o=result[bit])

@@ -7,7 +7,6 @@ from support import ROOT
 
 from pqcore import Config, Extension, Instruction, StatefulUnit
 from pqcore.codegen.isa_page import isa_page
-from pqcore.config import DEFAULT_PRESET
 
 
 class Mixer(StatefulUnit):
@@ -36,7 +35,7 @@ def page_with(summary):
 
 def test_the_page_in_the_docs_is_current():
     page = (ROOT / "docs/isa.md").read_text(encoding="utf-8")
-    assert page == isa_page(Config.preset(DEFAULT_PRESET)), "copy isa.md from `pqcore generate`"
+    assert page == isa_page(Config.preset("max")), "copy it from `pqcore generate --config max`"
 
 
 def test_it_follows_the_config():

@@ -8,10 +8,8 @@ from mlkem_support import ORACLES, Kem, kem
 from support import ROOT, presets
 
 from pqcore import Config
+from pqcore.bench.lattice import without
 from pqcore.config import PRESETS
-from pqcore.extensions.lattice import mlkem
-from pqcore.isa.extension import Extension
-from pqcore.units.butterfly import DEFAULT_LATENCY
 
 VECTORS = ROOT.parent / "shared/vectors"
 STACK_BYTES = 8 * 1024
@@ -20,7 +18,6 @@ CYCLE_TARGETS = {  # of ML-KEM-768: key generation, encapsulation, decapsulation
     "pqvalue": (720_000, 760_000, 800_000),
     "rv32im": (760_000, 810_000, 870_000),
 }
-LATTICE = mlkem.extensions(DEFAULT_LATENCY)
 slow = pytest.mark.slow
 
 
@@ -155,16 +152,8 @@ def test_one_extension_alone(preset, added):
     "absent", [{"ct2", "binomial2"}, {"gs2", "cross2", "encode12", "accept12"}]
 )
 def test_primitives_fall_back_one_by_one(absent):
-    parts = [
-        Extension(
-            each.name,
-            [x for x in each.instructions if x.mnemonic.removeprefix("lattice.") not in absent],
-            unit=each.unit,
-            latency=each.latency,
-        )
-        for each in LATTICE
-    ]
-    exchange(Kem(Config(extensions=["keccak", *parts]), 512, "model"), 0)
+    lacking = without(Config.preset("max"), *(f"lattice.{name}" for name in absent))
+    exchange(Kem(lacking, 512, "model"), 0)
 
 
 def test_it_fits_the_icebreaker_with_room_to_spare():

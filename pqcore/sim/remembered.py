@@ -1,0 +1,23 @@
+"""Text made from the RTL, kept so that a warm run need not elaborate the design again."""
+
+from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
+
+from pqcore.config import Config
+from pqcore.toolchain.cache import cached, source_digest
+
+_MAKERS_OF_RTL = ("isa", "units", "extensions", "pipeline", "soc", "sim")
+
+
+def remembered(kind: str, config: Config, make: Callable[[], str]) -> str:
+    """An outside extension can depend on anything, so with one the text is always made anew."""
+    if config.outside:
+        return make()
+
+    def build(folder: Path) -> None:
+        (folder / "text").write_text(make(), encoding="utf-8")
+
+    settings = config.settings() | {"name": None}
+    key = [source_digest(*_MAKERS_OF_RTL), version("amaranth"), repr(settings)]
+    return (cached(kind, key, build) / "text").read_text(encoding="utf-8")
