@@ -33,8 +33,9 @@ PRESETS: dict[str, dict[str, Any]] = {
     "pqvalue1": {"extensions": ("pqvalue1",)},
     "pqvalue": {"extensions": ("pqvalue",)},
     "btf": {"extensions": ("btf",), "pairing": "loads+stores"},
+    "horcrux": {"extensions": ("horcrux",)},
     "nttcop": {"extensions": ("nttcop",)},
-    "max": {"extensions": ("pqvalue", "keccak", "lattice"), "pairing": "loads+stores"},
+    "max": {"extensions": ("pqvalue", "keccak", "lattice", "clmul"), "pairing": "loads+stores"},
 }
 TRIMS = {
     "counters": "the counters cannot be written, and their upper halves read zero",

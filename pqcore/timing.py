@@ -48,6 +48,9 @@ class Timing:
     predicts: bool  # decode takes jal and backward branches, a cycle sooner than execute would
     wait_states: int = 0  # on each load and store to RAM
 
+    def has(self, *records: Instruction) -> bool:
+        return all(record.mnemonic in self.latencies for record in records)
+
     def may_pair(self, first: str, second: str) -> bool:
         """Whether these two issue together when they are independent."""
         older, younger = self.groups[first], self.groups[second]

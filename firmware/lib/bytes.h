@@ -8,6 +8,12 @@
 void *memcpy(void *to, const void *from, size_t length);
 void *memset(void *to, int value, size_t length);
 
+#define PQ_INLINE static inline __attribute__((always_inline))
+
+/* Joins three names, after any macros among them are replaced. */
+#define PQ_JOIN(a, b, c) PQ_JOIN_NOW(a, b, c)
+#define PQ_JOIN_NOW(a, b, c) a##b##c
+
 /* A word of a buffer that was declared as something else. */
 typedef uint32_t __attribute__((may_alias)) pq_word;
 

@@ -7,6 +7,7 @@ from copy import copy
 from dataclasses import dataclass
 
 from pqcore.config import Config
+from pqcore.errors import PqcoreError
 from pqcore.isa.instruction import Instruction
 from pqcore.sim.call import Argument, call
 from pqcore.sim.engines import ENGINES
@@ -16,14 +17,15 @@ from pqcore.sim.usage import Usage
 from pqcore.toolchain.compiler import Compiler
 from pqcore.toolchain.elf import Image
 from pqcore.toolchain.firmware import build_program
+from pqcore.toolchain.progress import Countdown
 
 # By the name of the function that a cycle is spent in. The last takes all others.
 SHARES = {
-    "hashing": r"pq_(sponge|keccak)|sha3_|shake",
-    "polynomials": r"ml(kem|dsa)_(ntt|intt|pointwise|basemul|dot|add|sub|reduce)",
+    "hashing": r"pq_(sponge|keccak)|sha3_|shake|slhdsa_hash|mlkem_prf",
+    "polynomials": r"ml(kem|dsa)_(ntt|intt|pointwise|basemul|dot|add|sub|reduce)|hqc_multiply",
     "rest": "",
 }
-MAX_CYCLES = 2_000_000_000  # far more than an unlucky signature in software
+MAX_CYCLES = 4_000_000_000  # a call's cycles are counted in 32 bits
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,14 @@ class Measurement:
     stack: int
     code: int  # bytes of its instructions and tables
     calls: Counter[str]
+
+
+def check_length(what: str, config: Config, estimate: int) -> None:
+    if estimate > 0.9 * MAX_CYCLES:
+        raise PqcoreError(
+            f"{what} would take about {estimate:,} cycles on {config.name}, and the limit is "
+            f"{MAX_CYCLES:,}. Choose a faster set, or a config with the keccak unit, such as max."
+        )
 
 
 class Meter:
@@ -59,12 +69,15 @@ class Meter:
             for word in struct.unpack_from(f"<{size // 4}I", memory, start - self.config.ram.base)
         )
 
-    def __call__(self, name: str, *arguments: Argument) -> Measurement:
+    def __call__(self, name: str, *arguments: Argument, estimate: int = 0) -> Measurement:
+        """With an `estimate` of its cycles, a long call shows its progress."""
         profile = Profile(image := self._image(name))
+        countdown = Countdown(f"{name} on {self.config.name}", estimate)
 
         def observe(record: Retired) -> None:
             profile(record)
             self.usage(record)
+            countdown.reach(record.cycle)
 
         result = call(self._engine, image, name, arguments, max_cycles=MAX_CYCLES, observer=observe)
         shares = dict.fromkeys(SHARES, 0)

@@ -13,6 +13,9 @@ CVA6_PAPER = (
     "Implement NTT Instructions for Post-Quantum Cryptography"
 )
 ROCKET_PAPER = "Accelerating Post-Quantum Cryptography: A High-Efficiency NTT for ML-KEM on RISC-V"
+HORCRUX_PAPER = (
+    "Dolmeta, Piscopo, Masera, Martina and Hutter, A Lightweight PQC-RISC-V eXtension Architecture"
+)
 CRYPHTOR_PAPER = "Di Matteo, Sarno and Saponara, CRYPHTOR, IEEE Access 12 (2024)"
 
 # The CVA6 paper's table 2: its faster, unsigned, ML-DSA NTT in software.
@@ -57,6 +60,11 @@ _PUBLISHED = {
         CVA6_PAPER,
         {"mldsa_ntt": 1_913, "mldsa_intt": 1_892, "mldsa_pointwise": 807},
     ),
+    "horcrux": Published(
+        "HORCRUX",
+        HORCRUX_PAPER,
+        {"mldsa_ntt": 23_896, "mldsa_intt": 28_233, "mlkem_ntt": 21_693, "mlkem_intt": 18_757},
+    ),
     "nttcop": Published(
         "a Rocket coprocessor for ML-KEM, and CRYPHTOR for ML-DSA",
         f"{ROCKET_PAPER}; {CRYPHTOR_PAPER}",
@@ -65,13 +73,15 @@ _PUBLISHED = {
 }
 
 
+_KEM, _SIGNING = ("keygen", "encaps", "decaps"), ("keygen", "sign", "verify")
+
+
 def _thousands(**figures: tuple[int, int, int]) -> dict[str, int]:
     """From key generation, then encapsulation and decapsulation or signing and verification."""
-    operations = {"mlkem": ("keygen", "encaps", "decaps"), "mldsa": ("keygen", "sign", "verify")}
     return {
         f"{scheme}_{operation}": 1000 * count
         for scheme, counts in figures.items()
-        for operation, count in zip(operations[scheme[:5]], counts, strict=True)
+        for operation, count in zip(_SIGNING if "dsa" in scheme else _KEM, counts, strict=True)
     }
 
 
@@ -86,7 +96,7 @@ SCHEMES = {
         ),
         Published(
             "HORCRUX",
-            "the HORCRUX paper's instruction set extension",
+            HORCRUX_PAPER,
             _thousands(
                 mlkem512=(484, 509, 612),
                 mlkem768=(801, 849, 992),
@@ -94,7 +104,28 @@ SCHEMES = {
                 mldsa44=(1_770, 3_579, 1_863),
                 mldsa65=(3_217, 13_712, 3_297),
                 mldsa87=(5_191, 14_156, 5_328),
+                slhdsa_shake_128f=(76_565, 1_793_416, 105_412),
+                slhdsa_shake_192f=(114_140, 2_957_600, 156_758),
+                slhdsa_shake_256f=(306_815, 6_188_240, 167_431),
+                hqc1_v51=(2_447, 4_689, 8_042),
+                hqc3_v51=(6_947, 13_381, 21_246),
+                hqc5_v51=(13_412, 25_800, 40_628),
             ),
+        ),
+        Published(
+            "HORCRUX 2026",
+            "its successor (edge-group-polito/HORCRUX, branch locket)",
+            _thousands(
+                mlkem768=(260, 289, 426),
+                mldsa65=(790, 6_177, 913),
+                slhdsa_shake_128f=(1_905, 45_335, 2_930),
+                hqc1_v51=(2_316, 4_357, 7_123),
+            ),
+        ),
+        Published(
+            "SLotH",
+            "a hash accelerator for SLH-DSA (slh-dsa/sloth)",
+            _thousands(slhdsa_shake_128f=(204, 4_943, 435)),
         ),
         Published(
             "Ye et al.",
@@ -122,7 +153,7 @@ BREAKDOWN = {
         ("keccak",): ((825, 23, 518, 283), (1_817, 22, 1_469, 324), (976, 21, 697, 257)),
         ("pqvalue", "keccak"): ((479, 23, 172, 283), (782, 22, 434, 324), (511, 21, 232, 257)),
     }.items()
-    for operation, figures in zip(("keygen", "sign", "verify"), row, strict=True)
+    for operation, figures in zip(_SIGNING, row, strict=True)
 }
 
 

@@ -78,6 +78,9 @@ class Results:
             for row in figures
             if "rounds" in row
         ]
+        if self.suite == "hqc" and self._systems():
+            lines.append("The published cycles are for HQC's 2025 version, which has no key")
+            lines.append("expansion in decapsulation.")
         return lines + [
             f"Published, on another core: {system} is {SCHEMES[system].source}."
             for system in self._systems()
@@ -92,8 +95,8 @@ class Results:
         return [name for name in SCHEMES if any(name in row["published"] for row in self.figures())]
 
     def _by_operation(self) -> list[dict[str, Any]]:
-        figures, each = self.figures(), len(self.rows[0])
-        return [row for start in range(each) for row in figures[start::each]]
+        longest = [row.label for row in max(self.rows, key=len)]
+        return sorted(self.figures(), key=lambda row: longest.index(row["label"]))
 
 
 class Breakdown(Results):
@@ -136,7 +139,7 @@ def simulate(
     only: Sequence[str] = (),
     **options: Any,
 ) -> Results:
-    chosen = dict.fromkeys(map(str.lower, only)) or schemes.SETS[suite]
+    chosen = dict.fromkeys(map(str.lower, only)) or schemes.USUAL_SETS[suite]
     for name in chosen:
         if name not in schemes.SETS[suite]:
             raise unknown(f"part of the {suite} suite", name, schemes.SETS[suite])

@@ -1,4 +1,4 @@
-"""The `sha3`, `mlkem` and `mldsa` suites: what each runs, and the oracles that check it."""
+"""The suites of hashes and whole schemes: what each runs, and the oracles that check it."""
 
 import hashlib
 import random
@@ -10,7 +10,9 @@ from typing import Any
 from dilithium_py import ml_dsa
 from kyber_py import ml_kem
 
-from pqcore.bench.meter import Measurement, Meter
+from pqcore.bench.hqc_oracle import HQC
+from pqcore.bench.meter import Measurement, Meter, check_length
+from pqcore.bench.slhdsa_oracle import SlhDsa
 from pqcore.errors import PqcoreError
 from pqcore.toolchain.progress import log
 
@@ -18,11 +20,15 @@ SETS = {  # by suite: what --only chooses from
     "sha3": ("sha3_256", "sha3_512", "shake128", "shake256"),
     "mlkem": ("512", "768", "1024"),
     "mldsa": ("44", "65", "87"),
+    "slhdsa": ("128f", "128s", "192f", "192s", "256f", "256s"),
+    "hqc": tuple(HQC),
 }
+USUAL_SETS = SETS | {"slhdsa": ("128f",)}
 MESSAGES, FEW_MESSAGES = 100, 3
 MESSAGE_BYTES = 32
 
 _ONCE_A_ROUND = "mldsa_sample_in_ball"
+_CYCLES_A_HASH_IN_THE_UNIT = 34
 _HASH_LENGTHS = {  # bytes in and out
     "sha3_256": [(32, 32), (4096, 32)],
     "sha3_512": [(64, 64)],
@@ -52,13 +58,17 @@ def _check(meter: Meter, name: str, right: bool) -> None:
 
 
 def _measure(
-    meter: Meter, name: str, expected: Sequence[bytes], *inputs: bytes | int
+    meter: Meter, name: str, expected: Sequence[bytes], *inputs: bytes | int, estimate: int = 0
 ) -> Measurement:
     """For a function whose outputs come first, and which returns 0."""
     outputs = [bytearray(len(each)) for each in expected]
-    result = meter(name, *outputs, *inputs)
+    result = meter(name, *outputs, *inputs, estimate=estimate)
     _check(meter, name, result.value == 0 and outputs == list(expected))
     return result
+
+
+def _message(number: int) -> bytes:
+    return random.Random(number).randbytes(MESSAGE_BYTES)
 
 
 def sha3(meter: Meter, function: str) -> Iterator[Row]:
@@ -119,7 +129,7 @@ class Signer:
         return _measure(meter, f"mldsa{self._level}_sign", (signature,), *arguments)
 
     def _signed(self, number: int) -> tuple[bytes, bytes]:
-        message = random.Random(number).randbytes(MESSAGE_BYTES)
+        message = _message(number)
         return message, self._oracle.sign(self._sk, message, deterministic=True)
 
 
@@ -131,3 +141,50 @@ def mldsa(meter: Meter, level: str, messages: int | None = None) -> Iterator[Row
     """A hundred signatures take minutes in software, so by default only the headline has them."""
     usual = MESSAGES if "keccak" in meter.config.extensions and level == "65" else FEW_MESSAGES
     return Signer(level).rows(meter, range(messages or usual))
+
+
+def slhdsa(meter: Meter, level: str, messages: int | None = None) -> Iterator[Row]:
+    """Without the Keccak unit a signature takes over a billion cycles, so it must be asked for."""
+    oracle, name, label = SlhDsa(level), f"slhdsa_shake_{level}_", f"SLH-DSA-SHAKE-{level} "
+    has_unit = "keccak" in meter.config.extensions
+    count = messages or int(has_unit)
+    one_hash = (
+        _CYCLES_A_HASH_IN_THE_UNIT if has_unit else meter("pq_keccak_f1600", bytes(200)).cycles
+    )
+    estimates = {operation: one_hash * n for operation, n in oracle.hashes().items()}
+    for operation in ("keygen", *["sign"] * bool(count)):
+        check_length(label + operation, meter.config, estimates[operation])
+
+    def row(operation: str, *calls: tuple[Sequence[bytes], Sequence[bytes | int]]) -> Row:
+        runs = [
+            _measure(meter, name + operation, outputs, *inputs, estimate=estimates[operation])
+            for outputs, inputs in calls
+        ]
+        return Row(name + operation, label + operation, runs)
+
+    seed = random.Random(level).randbytes(3 * oracle.n)
+    pk, sk = oracle.keygen(seed)
+    yield row("keygen", ((pk, sk), [seed]))
+    signed = [(m, oracle.sign(sk, m)) for m in map(_message, range(count or 1))]
+    if count:
+        yield row("sign", *(([sig], [m, len(m), 0, 0, sk, 0]) for m, sig in signed))
+    m, sig = signed[0]
+    yield row("verify", ((), [sig, len(sig), m, len(m), 0, 0, pk]))
+
+
+def hqc(meter: Meter, level: str) -> Iterator[Row]:
+    log.info("Running HQC-%s on %s", level, meter.config.name)
+    oracle, draw = HQC[level], random.Random(level).randbytes
+    seed, message, salt = draw(32), draw(oracle.message_bytes), draw(16)
+    ek = oracle.keygen(seed)
+    ciphertext, key = oracle.encaps(ek, message, salt)
+    estimate = 0
+    for operation, outputs, inputs in (
+        ("keygen", (ek, seed), (seed,)),
+        ("encaps", (ciphertext, key), (ek, message, salt)),
+        ("decaps", (key,), (ciphertext, seed)),
+    ):
+        name = f"hqc{level}_v51_{operation}"
+        result = _measure(meter, name, outputs, *inputs, estimate=estimate)
+        estimate = 2 * result.cycles  # each has twice the multiplications of the last
+        yield Row(name, f"HQC-{level} {operation}", [result])

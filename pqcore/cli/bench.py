@@ -34,6 +34,8 @@ _SUITES = {
     "sha3": _scheme("sha3"),
     "mlkem": _scheme("mlkem"),
     "mldsa": _scheme("mldsa", "messages"),
+    "slhdsa": _scheme("slhdsa", "messages"),
+    "hqc": _scheme("hqc"),
     "lattice": _Suite(lattice.worth, ("max",), "compiled", ("only",)),
     "breakdown": _Suite(scheme_results.breakdown, ("rv32im", "pqvalue"), "compiled"),
     "cpi": _Suite(cpi_results.simulate, ("rv32im", DEFAULT_PRESET), "python"),
@@ -56,7 +58,8 @@ _SUITES = {
     "--messages",
     type=click.IntRange(1, 10_000),
     metavar="N",
-    help="How many mldsa signs. Default: 100 for ML-DSA-65 with the keccak unit, else 3.",
+    help="How many to sign. With the keccak unit: 100 for ML-DSA-65, 1 for SLH-DSA. Otherwise: 3 "
+    "for ML-DSA, none for SLH-DSA.",
 )
 @port_options(required=False)
 @options.compiler
@@ -80,6 +83,8 @@ def bench(
     sha3       SHA-3 and SHAKE
     mlkem      ML-KEM-512, -768 and -1024
     mldsa      ML-DSA-44, -65 and -87
+    slhdsa     SLH-DSA-SHAKE-128f, or with --only another set
+    hqc        HQC-1, -3 and -5
     breakdown  ML-DSA-65's hashing, polynomials and rest, with and without keccak
     lattice    what each of those instructions saves, and its LUTs
     cpi        cycles per instruction on ordinary C

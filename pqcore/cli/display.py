@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 from rich.console import Console
-from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+from rich.progress import BarColumn, Progress, SpinnerColumn, Task, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
 from pqcore.toolchain.progress import log
@@ -28,23 +28,33 @@ def show_json(document: dict[str, Any]) -> None:
     click.echo(json.dumps(document, indent=2))
 
 
+class _BarIfMeasured(BarColumn):
+    def render(self, task: Task) -> Any:
+        return super().render(task) if task.completed else ""
+
+
 @contextmanager
 def progress() -> Iterator[None]:
     """Shows each step that the library logs: with a spinner on a terminal, else as a line."""
     columns = (
         SpinnerColumn("line"),
         TextColumn("{task.description}", markup=False),
+        _BarIfMeasured(),
         TimeElapsedColumn(),
     )
     spinner = Progress(*columns, console=errors, transient=True, redirect_stdout=False)
-    task = spinner.add_task("")
+    task = spinner.add_task("", total=1)
 
     class Handler(logging.Handler):
+        quarter = -1  # of a long step: without a terminal, each gets one line
+
         def emit(self, record: logging.LogRecord) -> None:
+            fraction = getattr(record, "fraction", 0)
             if errors.is_terminal and record.levelno == logging.INFO:
-                spinner.update(task, description=record.getMessage())
+                spinner.update(task, description=record.getMessage(), completed=fraction)
                 spinner.start()
-            else:
+            elif not fraction or int(4 * fraction) > self.quarter:
+                self.quarter = int(4 * fraction) if fraction else -1
                 errors.print(record.getMessage())
 
     handler = Handler()

@@ -12,7 +12,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from pqcore import resources
-from pqcore.codegen import keccak, mldsa, mlkem, ntt
+from pqcore.codegen import hqc, keccak, mldsa, mlkem, ntt
 from pqcore.config import Config
 from pqcore.errors import PqcoreError, blame, unknown
 from pqcore.extensions import BUILT_IN
@@ -25,6 +25,7 @@ _GENERATORS = (
     keccak.library_kernels,
     mlkem.library_kernels,
     mldsa.library_kernels,
+    hqc.library_kernels,
 )
 
 

@@ -4,6 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from pqcore.extensions.btf import btf
+from pqcore.extensions.carryless import carryless
+from pqcore.extensions.horcrux import compress, field, reduce, sample
+from pqcore.extensions.horcrux import keccak as keccak_helpers
 from pqcore.extensions.keccak import keccak
 from pqcore.extensions.lattice import lattice
 from pqcore.extensions.modular import pqvalue
@@ -19,6 +22,14 @@ class BuiltIn:
     make: Callable[[int], Sequence[Extension]]  # from the butterfly latency
 
 
+_HORCRUX = {
+    "horcrux_keccak": BuiltIn(1 << 8, lambda n: keccak_helpers.EXTENSIONS),
+    "horcrux_reduce": BuiltIn(1 << 9, lambda n: reduce.EXTENSIONS),
+    "horcrux_compress": BuiltIn(1 << 10, lambda n: compress.EXTENSIONS),
+    "horcrux_sample": BuiltIn(1 << 11, lambda n: sample.EXTENSIONS),
+    "horcrux_field": BuiltIn(1 << 12, lambda n: field.EXTENSIONS),
+}
+
 BUILT_IN = {
     "pqvalue1": BuiltIn(0b01, lambda n: [pqvalue("pqvalue1", butterflies=False, latency=n)]),
     "pqvalue": BuiltIn(0b11, lambda n: [pqvalue("pqvalue", butterflies=True, latency=n)]),
@@ -26,4 +37,11 @@ BUILT_IN = {
     "nttcop": BuiltIn(0b1000, lambda n: [nttcop(n)]),
     "keccak": BuiltIn(0b1_0000, lambda n: [keccak()]),
     "lattice": BuiltIn(0b10_0000, lattice),
+    "zbkc": BuiltIn(0b0100_0000, lambda n: [carryless("zbkc", wide=False)]),
+    "clmul": BuiltIn(0b1100_0000, lambda n: [carryless("clmul", wide=True)]),
+    **_HORCRUX,
+    "horcrux": BuiltIn(
+        sum(group.id_bits for group in _HORCRUX.values()),
+        lambda n: [each for group in _HORCRUX.values() for each in group.make(n)],
+    ),
 }

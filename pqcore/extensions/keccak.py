@@ -1,14 +1,26 @@
 """The Keccak unit's instructions: a state of 200 bytes, and a position in it.
 
-The position counts modulo 256. Bytes 200 to 255 read as zero and cannot be changed.
+The position counts modulo 256. Bytes 200 to 255 read as zero and cannot be changed. A second,
+smaller store holds the prefix that the hashes of a Winternitz chain share.
 """
 
+from functools import partial
 from typing import Any
 
 from pqcore.isa.background import BackgroundInstruction
 from pqcore.isa.extension import Extension
 from pqcore.isa.instruction import Instruction
-from pqcore.isa.keccak import ROUNDS, STATE_BYTES, permuted
+from pqcore.isa.keccak import (
+    ADDRESS_BYTES,
+    CHAIN_VALUE_BYTES,
+    LAST_PADDING_BYTE,
+    PREFIX_BYTES,
+    ROUNDS,
+    SHAKE256_RATE,
+    SHAKE_DOMAIN,
+    STATE_BYTES,
+    permuted,
+)
 from pqcore.units.keccak import POSITION_BITS, KeccakUnit
 
 _OPCODE, _FUNCT3 = 0x2B, 0
@@ -18,6 +30,7 @@ _POSITIONS = 1 << POSITION_BITS
 class _State:
     def __init__(self) -> None:
         self.clear()
+        self.keep()
 
     def clear(self) -> None:
         self.bytes, self.position = bytearray(STATE_BYTES), 0
@@ -40,6 +53,20 @@ class _State:
 
     def permute(self) -> None:
         self.bytes, self.position = bytearray(permuted(self.bytes)), 0
+
+    def keep(self) -> None:
+        self.prefix = bytes(self.bytes[:PREFIX_BYTES])
+
+    def recall(self) -> None:
+        self.clear()
+        self.bytes[:PREFIX_BYTES] = self.prefix
+
+    def chain(self, step: int, *, n: int) -> None:
+        block = bytearray(self.prefix[: n + ADDRESS_BYTES]) + self.bytes[:n] + bytes([SHAKE_DOMAIN])
+        self.bytes = block.ljust(STATE_BYTES, b"\0")
+        self.bytes[n + ADDRESS_BYTES - 1] ^= step & 0xFF
+        self.bytes[SHAKE256_RATE - 1] = LAST_PADDING_BYTE
+        self.permute()
 
     def _pass_over(self, count: int) -> list[tuple[int, int]]:
         """Moves on. Gives each byte that exists, and where it lies in a register."""
@@ -96,6 +123,30 @@ def keccak() -> Extension:
             reference=_State.permute,
             steps=lambda: bytes(ROUNDS),
             summary="starts Keccak-f[1600] on the state, and zeroes the position",
+        ),
+        Instruction(
+            "keccak.keep",
+            **fields(7),
+            reference=_State.keep,
+            summary=f"copies the state's first {PREFIX_BYTES} bytes to the prefix",
+        ),
+        BackgroundInstruction(
+            "keccak.recall",
+            **fields(8),
+            reference=_State.recall,
+            steps=lambda: bytes(1),
+            summary="sets the state to the prefix and zeros, and zeroes the position",
+        ),
+        *(
+            BackgroundInstruction(
+                f"keccak.chain{n}",
+                **fields(funct7, reads=True),
+                reference=partial(_State.chain, n=n),
+                steps=lambda _: bytes(1 + ROUNDS),
+                summary=f"starts SHAKE256 of {n + ADDRESS_BYTES} bytes of the prefix, the last "
+                f"xored with rs1, and {n} of the state",
+            )
+            for funct7, n in enumerate(CHAIN_VALUE_BYTES, 9)
         ),
     ]
     return Extension("keccak", records, unit=KeccakUnit, state=_State)

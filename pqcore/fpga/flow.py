@@ -26,7 +26,10 @@ from pqcore.units.butterfly import DEFAULT_LATENCY
 
 # The pipeline never uses a word that is read while it is written. Saying so spares the logic
 # that Yosys would add around each RAM to define that case.
-IGNORE_COLLISIONS = "setparam -set COLLISION_X_MASK 1'b1 *.regfile/t:$memrd_v2 *.ram/t:$memrd_v2"
+IGNORE_COLLISIONS = (
+    "setparam -set COLLISION_X_MASK 1'b1 "
+    "*.regfile/t:$memrd_v2 *.ram/t:$memrd_v2 %u r:CLK_ENABLE=1 %i"
+)
 
 # Words in an error of nextpnr's packer, and the key of the board file that is to blame.
 _CURES = {

@@ -11,6 +11,13 @@ LANES = 25
 LANE_BITS = 64
 STATE_BYTES = LANES * LANE_BITS // 8
 
+SHAKE256_RATE, SHAKE_DOMAIN, LAST_PADDING_BYTE = 136, 0x1F, 0x80
+
+# A step of a Winternitz chain (FIPS 205) hashes a seed, an address and a value.
+CHAIN_VALUE_BYTES = (16, 24, 32)  # the seed has as many
+ADDRESS_BYTES = 32
+PREFIX_BYTES = max(CHAIN_VALUE_BYTES) + ADDRESS_BYTES
+
 _LANE_MASK = (1 << LANE_BITS) - 1
 _STATE = Struct(f"<{LANES}Q")
 
@@ -41,14 +48,14 @@ ORIGINS = tuple(lane(x + 3 * y, x) for y in range(5) for x in range(5))  # where
 ROUND_CONSTANTS = _round_constants()  # iota adds one to lane 0
 
 
-def _rotated(value: int, amount: int) -> int:
+def rotated(value: int, amount: int) -> int:
     return (value << amount | value >> (LANE_BITS - amount)) & _LANE_MASK
 
 
 def _round(a: Sequence[int], constant: int) -> list[int]:
     parities = [a[x] ^ a[x + 5] ^ a[x + 10] ^ a[x + 15] ^ a[x + 20] for x in range(5)]
-    effects = [parities[x - 1] ^ _rotated(parities[(x + 1) % 5], 1) for x in range(5)]
-    b = [_rotated(a[origin] ^ effects[origin % 5], ROTATIONS[origin]) for origin in ORIGINS]
+    effects = [parities[x - 1] ^ rotated(parities[(x + 1) % 5], 1) for x in range(5)]
+    b = [rotated(a[origin] ^ effects[origin % 5], ROTATIONS[origin]) for origin in ORIGINS]
     lanes = [
         b[row + x] ^ (~b[row + (x + 1) % 5] & b[row + (x + 2) % 5])
         for row in range(0, LANES, 5)

@@ -1,6 +1,7 @@
 """Operands for execute: the register file, forwarding and the interlock.
 
-The comparisons are made in decode, so that execute starts from a one-hot multiplexer.
+The comparisons are made in decode, so that execute starts from a one-hot multiplexer. With
+paired issue that has 18 inputs, so all of it but the load's is in decode too.
 """
 
 from amaranth.hdl import Cat, Module, Mux, Signal, Value
@@ -11,8 +12,11 @@ from pqcore.config import Config
 from pqcore.pipeline.decode import decoded_layout, lanes_by_pipe
 from pqcore.pipeline.regfile import RegisterFile
 from pqcore.pipeline.writeback import InFlight, in_flight_signature
-from pqcore.units.logic import one_hot_mux
+from pqcore.timing import COMMIT_LATENCY
+from pqcore.units.logic import named, one_hot_mux
 from pqcore.units.slow_wire import finished
+
+_COMMIT = COMMIT_LATENCY - 1  # the slot that a load's value joins
 
 
 class Issue(wiring.Component):
@@ -40,7 +44,7 @@ class Issue(wiring.Component):
         m = Module()
         flight, lanes = self.in_flight, range(self._config.write_ports)
         m.submodules.regfile = regfile = RegisterFile(
-            read_ports=self._config.read_ports, write_ports=len(lanes)
+            read_ports=self._config.read_ports, write_ports=len(lanes), at_once=self._config.paired
         )
         for lane in lanes:
             m.d.comb += [
@@ -59,8 +63,9 @@ class Issue(wiring.Component):
             # Where the operand is: a row for each slot and one for the banks, a bit for each lane.
             rows = [*flight.values, regfile.words[port]]
             select = Signal(len(rows) * len(lanes), name=f"select{port}", reset_less=True)
-            words = (value for row in rows for value in row)
-            m.d.comb += operand.eq(one_hot_mux(zip(select, words, strict=True)))
+            if not self._config.paired:
+                words = (value for row in rows for value in row)
+                m.d.comb += operand.eq(one_hot_mux(zip(select, words, strict=True)))
             waits += self._missing(select, flight.unfinished)
 
             # The youngest writer wins, and of one instruction's two results, the second.
@@ -76,7 +81,16 @@ class Issue(wiring.Component):
             moved, banks = select.shift_left(len(lanes)), select[-len(lanes) :]
             moved = moved[: len(select)] | banks.shift_left(len(select) - len(lanes))
             chosen = Mux(source.used, Cat(found), 0)
-            m.d.sync += select.eq(Mux(self.stalled, moved, chosen))
+            if self._config.paired:  # which reads it many times
+                chosen = named(m, f"chosen{port}", chosen)
+            coming = Mux(self.stalled, moved, chosen)
+            if self._config.paired:
+                coming = finished(m, platform, coming)
+                ahead = self._ahead(m, platform, port, coming, regfile.words[port])
+                m.d.comb += operand.eq(
+                    ahead | Mux(select[self._load], flight.values[_COMMIT][-1], 0)
+                )
+            m.d.sync += select.eq(coming)
             still_waits += self._missing(moved, flight.entering_unfinished)
             will_wait += self._missing(chosen, flight.entering_unfinished)
 
@@ -87,6 +101,24 @@ class Issue(wiring.Component):
         else:
             m.d.comb += self.waiting.eq(Cat(waits).any())
         return m
+
+    @property
+    def _load(self) -> int:
+        """The bit of a selection that picks a value just loaded."""
+        return (_COMMIT + 1) * self._config.write_ports - 1
+
+    def _ahead(
+        self, m: Module, platform: object, port: int, select: Value, banks: list[Signal]
+    ) -> Signal:
+        """The operand, chosen a cycle early. It is zero if a load brings it, which is later."""
+        words = (word for row in (*self.in_flight.entering_values, banks) for word in row)
+        from_alu, *others = (
+            choice
+            for bit, choice in enumerate(zip(select, words, strict=True))
+            if bit != self._load
+        )
+        value = finished(m, platform, one_hot_mux(others)) | Mux(*from_alu, 0)
+        return named(m, f"ahead{port}", value, registered=True)
 
     def _missing(self, select: Value, unfinished: list[Signal]) -> list[Value]:
         """High where `select` picks a result that is not there yet."""

@@ -15,8 +15,9 @@ from pqcore.pipeline.decode import REGISTER
 class RegisterFile(wiring.Component):
     """`live[port]` is one-hot: the bank that holds register `queries[port]` in this cycle.
 
-    `words[port][bank]` follows `numbers[port]` by a cycle. A register that is written in the cycle
-    it is read may read as anything. When two ports write one register, the later port wins.
+    `words[port][bank]` follows `numbers[port]` by a cycle, or `at_once`. A register that is
+    written in the cycle it is read may read as anything. When two ports write one register, the
+    later port wins.
     """
 
     numbers: list[Signal]
@@ -26,7 +27,8 @@ class RegisterFile(wiring.Component):
     destinations: list[data.View]
     results: list[Signal]
 
-    def __init__(self, *, read_ports: int, write_ports: int) -> None:
+    def __init__(self, *, read_ports: int, write_ports: int, at_once: bool) -> None:
+        self._read_domain = "comb" if at_once else "sync"
         super().__init__(
             {
                 "numbers": In(5).array(read_ports),
@@ -51,7 +53,7 @@ class RegisterFile(wiring.Component):
                 write.data.eq(self.results[bank]),
             ]
             for number, words in zip(self.numbers, self.words, strict=True):
-                read = memory.read_port()
+                read = memory.read_port(domain=self._read_domain)
                 m.d.comb += [read.addr.eq(number), words[bank].eq(read.data)]
 
         # A bit per register for each bank but the first, which is live when no other is.

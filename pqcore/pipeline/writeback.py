@@ -23,6 +23,7 @@ def in_flight_signature(config: Config) -> wiring.Signature:
             "unfinished": Out(len(lanes_by_pipe(config))).array(depth),
             "entering_unfinished": Out(len(lanes_by_pipe(config))).array(depth),
             "values": Out(32).array(depth, lanes),
+            **({"entering_values": Out(32).array(depth, lanes)} if config.paired else {}),
             "written": Out(32).array(lanes),
         }
     )
@@ -34,7 +35,8 @@ class InFlight(wiring.PureInterface):
     entering: list[list[data.View]]  # the destinations that each slot will hold in the next cycle
     values: list[list[Signal]]  # the results that each slot holds now
     unfinished: list[Signal]  # whether those are still missing, for each of a pair
-    entering_unfinished: list[Signal]  # the same for the next cycle, with paired issue
+    entering_values: list[list[Signal]]  # the same two for the next cycle, with paired issue
+    entering_unfinished: list[Signal]
     written: list[Signal]  # the results that enter the last slot
 
 
@@ -111,6 +113,9 @@ class Writeback(wiring.Component):
                 m.d.comb += [out.written[lane].eq(value) for lane, value in values.items()]
             origin = named(m, f"origin{slot}", origin, registered=True)
             for lane, value in values.items():
+                if self._paired:
+                    m.d.comb += out.entering_values[index][lane].eq(value)
+                    value = out.entering_values[index][lane]
                 values[lane] = named(m, f"value{slot}_{lane}", value, registered=True)
                 m.d.comb += out.values[index][lane].eq(values[lane])
             for lane, port in enumerate(entering):

@@ -18,6 +18,8 @@ from amaranth.lib.wiring import In, Out
 
 from pqcore.isa.keccak import LANE_BITS, LANES, ORIGINS, ROTATIONS, ROUND_CONSTANTS, ROUNDS, lane
 from pqcore.units.interface import StatefulUnit
+from pqcore.units.keccak_chain import CHAINS, LOADS, ChainInput
+from pqcore.units.logic import named
 
 POSITION_BITS = 8
 _BANKS = 4
@@ -25,16 +27,17 @@ _LANE_BYTES = LANE_BITS // 8
 
 
 class _Round(wiring.Component):
-    """`after` is a round of `before`; or with no rounds left, `word` in every place.
+    """`after` is a round of `before`; or with no rounds left, `word` in every place, or `block`.
 
     So the state needs no multiplexer before it, and a bit costs two 4-input LUTs: theta with
-    the gate that makes it zero, and chi with the OR that brings in `word`.
+    the gate that makes it zero, and chi with the OR that brings in those.
     """
 
     before: list[Signal]
     running: Signal
     rounds_left: Signal
     word: Signal  # zero while running
+    block: list[Signal]  # the same
     after: list[Signal]
 
     def __init__(self) -> None:
@@ -44,6 +47,7 @@ class _Round(wiring.Component):
                 "running": In(1),
                 "rounds_left": In(range(ROUNDS + 1)),
                 "word": In(32),
+                "block": In(LANE_BITS).array(LANES),
                 "after": Out(LANE_BITS).array(LANES),
             }
         )
@@ -64,7 +68,7 @@ class _Round(wiring.Component):
             y, x = divmod(index, 5)
             chi = moved[index] ^ (~moved[lane(x + 1, y)] & moved[lane(x + 2, y)])
             iota = chi ^ self._constant() if index == 0 else chi
-            m.d.comb += after.eq(iota | self.word.replicate(2))
+            m.d.comb += after.eq(iota | (self.word.replicate(2) | self.block[index]))
         return m
 
     def _constant(self) -> Value:
@@ -88,21 +92,27 @@ class KeccakUnit(StatefulUnit):
         taken = self.valid & self.ready
 
         with m.If(taken):
-            with m.If(self.runs("keccak.clear", "keccak.permute")):
+            with m.If(self.runs("keccak.clear", "keccak.permute", *LOADS)):
                 m.d.sync += position.eq(0)
             with m.Elif(self.runs("keccak.seek")):
                 m.d.sync += position.eq(self.sources[0][:POSITION_BITS])
-            with m.Elif(~self.runs("keccak.tell")):
+            with m.Elif(~self.runs("keccak.tell", "keccak.keep")):
                 m.d.sync += position.eq(position + Mux(self.runs("keccak.squeeze3"), 3, 4))
 
         rounds_left, running = round_.rounds_left, round_.running
-        with m.If(taken & self.runs("keccak.permute")):
+        loading, chaining = Signal(), Signal()  # a recall or a chain step first fills the state
+        m.d.sync += [loading.eq(taken & self.runs(*LOADS)), chaining.eq(taken & self.runs(*CHAINS))]
+        with m.If(taken & self.runs("keccak.permute") | chaining):
             m.d.sync += [rounds_left.eq(ROUNDS), running.eq(1), self.ready.eq(0)]
+        with m.Elif(taken & self.runs(*LOADS)):
+            m.d.sync += self.ready.eq(0)
+        with m.Elif(loading):
+            m.d.sync += self.ready.eq(1)
         with m.Elif(running):
             is_last = rounds_left == 1
             m.d.sync += [rounds_left.eq(rounds_left - 1), running.eq(~is_last)]
             m.d.sync += self.ready.eq(is_last)
-        m.d.comb += self.busy.eq(running)
+        m.d.comb += self.busy.eq(running | loading)
 
         # The first cycle: what the second needs. Only the three that act wait for `valid`.
         clearing, absorbing, telling, three_bytes = (
@@ -133,7 +143,14 @@ class KeccakUnit(StatefulUnit):
         by_bank = _select([operand.rotate_left(8 * n) for n in range(_BANKS)], origin[:2])
         m.d.comb += round_.word.eq(Mux(absorbing, fetched ^ by_bank, 0))
         m.d.comb += [port.eq(each) for port, each in zip(round_.before, lanes, strict=True)]
-        everywhere = running | clearing
+        m.submodules.chain = chain = ChainInput()
+        m.d.sync += chain.keeps.eq(taken & self.runs("keccak.keep"))
+        m.d.sync += chain.loads.eq(Cat(taken & self.runs(name) for name in LOADS))
+        m.d.comb += chain.step.eq(operand)
+        m.d.comb += [port.eq(each) for port, each in zip(chain.state, lanes, strict=False)]
+        m.d.comb += [port.eq(each) for port, each in zip(round_.block, chain.block, strict=True)]
+
+        everywhere = named(m, "everywhere", running | clearing | loading)
         next_bytes = [
             Mux(
                 everywhere | (rows[at % _BANKS] == at // _BANKS),

@@ -36,6 +36,21 @@ def signed_digits(number: int) -> list[tuple[int, int]]:
     return digits[::-1]
 
 
+def times_constant(x: Value, constant: int) -> Value:
+    """By shifts and additions, so that synthesis spends no DSP block on it."""
+
+    def total(digits: list[tuple[int, int]]) -> Value:
+        """Relative to the sign of the first, and to the position of the last."""
+        if len(digits) == 1:
+            return x
+        upper, lower = digits[: len(digits) // 2], digits[len(digits) // 2 :]
+        high = total(upper).shift_left(upper[-1][1] - lower[-1][1])
+        return high + total(lower) if upper[0][0] == lower[0][0] else high - total(lower)
+
+    digits = signed_digits(constant)
+    return total(digits).shift_left(digits[-1][1])
+
+
 @dataclass(frozen=True)
 class Barrett:
     """Reduces any product x of two numbers of q's width to [0, 2q), with shifts and adds alone.

@@ -43,7 +43,7 @@ def check(program):
             assert ctx.get(unit.done)
             for result in record.evaluate(state, *[operand] * len(record.reads)):
                 assert ctx.get(unit.results[0]) == result, name
-            wait = ROUNDS if name == "permute" else 0
+            wait = {"permute": ROUNDS, "recall": 1}.get(name, (1 + ROUNDS) * ("chain" in name))
 
     simulator = Simulator(m)
     simulator.add_clock(1e-6)
@@ -59,7 +59,7 @@ def test_the_reference_permutation_agrees_with_hashlib():
 
 def test_random_instructions_back_to_back():
     draw = random.Random(0)
-    names = draw.choices(NAMES, weights=[1, 6, 3, 14, 8, 8, 2], k=800)
+    names = draw.choices(NAMES, weights=[1, 6, 3, 14, 8, 8, 1, 2, 1, 0.5, 0.5, 0.5], k=600)
     check([(name, draw.getrandbits(32)) for name in names] + READ_ALL)
 
 
@@ -72,5 +72,17 @@ def test_every_position_is_written_and_read_at_once():
     )
 
 
+def test_a_chain_step_is_shake256():
+    for n in (16, 24, 32):
+        state, prefix, value = EXTENSION.state(), bytes(range(64)), bytes(range(100, 100 + n))
+        state.bytes[:64] = prefix
+        state.keep()
+        state.bytes[:n] = value
+        EXTENSION.instructions[NAMES.index(f"chain{n}")].evaluate(state, 0x380)
+        message = prefix[: n + 31] + bytes([n + 31 ^ 0x80]) + value
+        assert state.bytes[:136] == hashlib.shake_256(message).digest(136)
+
+
 def test_reset_wipes_the_state_even_in_a_permutation():
     check([*FILL, ("squeeze3", 0), RESET, *READ_ALL, *FILL, RESET, *READ_ALL])
+    check([*FILL, ("keep", 0), ("chain16", 1), RESET, ("recall", 0), *READ_ALL])

@@ -63,7 +63,7 @@ void shake_wipe(shake_context *context);
  * scheme. Save wipes the unit, and restore wipes the context. A context of zeros is a wiped unit.
  * On a core with no unit, both do nothing. */
 typedef struct {
-    uint32_t opaque[52];
+    uint32_t opaque[68];
 } pq_keccak_context;
 
 void pq_keccak_save(pq_keccak_context *context);

@@ -2,6 +2,7 @@
 #ifndef PQCORE_MLDSA_HASHING_H
 #define PQCORE_MLDSA_HASHING_H
 
+#include "message.h"
 #include "mldsa_set.h"
 
 /* A secret seed, with room for the two-byte index that follows it. */
@@ -9,15 +10,6 @@ typedef struct {
     uint32_t words[DIGEST_BYTES / 4];
     uint32_t index;
 } indexed_seed;
-
-/* The standard's M' is the first `header_length` of 0 and the context's length, then the two. */
-typedef struct {
-    size_t header_length;
-    const uint8_t *context;
-    size_t context_length;
-    const uint8_t *bytes;
-    size_t length;
-} message;
 
 static void hash_start(pq_sponge *sponge, const void *in, size_t length)
 {
@@ -33,13 +25,8 @@ static void hash_finish(pq_sponge *sponge, void *out, size_t length)
 
 static void hash_message(pq_sponge *sponge, void *mu, const void *tr, const message *m)
 {
-    const uint8_t header[2] = {0, (uint8_t)m->context_length};
     hash_start(sponge, tr, DIGEST_BYTES);
-    pq_sponge_absorb(sponge, header, m->header_length);
-    if (m->context_length)
-        pq_sponge_absorb(sponge, m->context, m->context_length);
-    if (m->length)
-        pq_sponge_absorb(sponge, m->bytes, m->length);
+    absorb_message(sponge, m);
     hash_finish(sponge, mu, DIGEST_BYTES);
 }
 

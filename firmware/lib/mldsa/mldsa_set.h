@@ -6,10 +6,8 @@
 
 #include "mldsa_primitives.h"
 
-#define JOIN_NOW(a, b, c) a##b##c
-#define JOIN(a, b, c) JOIN_NOW(a, b, c)
-#define EXPORTED(name) JOIN(mldsa, SET, _##name) /* mldsa65_sign */
-#define FOR_SET(name) JOIN(name, _, SET)         /* mldsa_pack_w1_65 */
+#define EXPORTED(name) PQ_JOIN(mldsa, SET, _##name) /* mldsa65_sign */
+#define FOR_SET(name) PQ_JOIN(name, _, SET)         /* mldsa_pack_w1_65 */
 
 enum { D = 13, GAMMA2 = (Q - 1) / GAMMA2_DIVISOR, W1_VALUES = GAMMA2_DIVISOR / 2 };
 enum { SEED_BYTES = 32, DIGEST_BYTES = 64, COMMITMENT_BYTES = LAMBDA / 4 };
@@ -34,9 +32,9 @@ enum {
 };
 enum { SIG_Z = COMMITMENT_BYTES, SIG_HINT = SIG_Z + L * Z_BYTES, SIG_BYTES = SIG_HINT + OMEGA + K };
 
-_Static_assert(PK_BYTES == JOIN(MLDSA, SET, _PK_BYTES), "the public key's size");
-_Static_assert(SK_BYTES == JOIN(MLDSA, SET, _SK_BYTES), "the secret key's size");
-_Static_assert(SIG_BYTES == JOIN(MLDSA, SET, _SIG_BYTES), "the signature's size");
+_Static_assert(PK_BYTES == PQ_JOIN(MLDSA, SET, _PK_BYTES), "the public key's size");
+_Static_assert(SK_BYTES == PQ_JOIN(MLDSA, SET, _SK_BYTES), "the secret key's size");
+_Static_assert(SIG_BYTES == PQ_JOIN(MLDSA, SET, _SIG_BYTES), "the signature's size");
 _Static_assert(K % 2 == 0, "rows are multiplied in twos");
 
 typedef int32_t poly[N];

@@ -3,9 +3,7 @@
  * The matrix is sampled a row at a time, and keys and ciphertexts pass a polynomial at a time. */
 #include "mlkem_primitives.h"
 
-#define PASTE(a, b, c) a##b##c
-#define JOIN(a, b, c) PASTE(a, b, c)
-#define PRIMITIVE(name, parameter) JOIN(mlkem_, name, parameter)
+#define PRIMITIVE(name, parameter) PQ_JOIN(mlkem_, name, parameter)
 
 enum {
     N = MLKEM_N,

@@ -2,7 +2,7 @@
 #include "mlkem_primitives.h"
 #include "sponge.h"
 
-static inline __attribute__((always_inline)) int16_t *offer(int16_t *f, uint32_t bits)
+PQ_INLINE int16_t *offer(int16_t *f, uint32_t bits)
 {
     const uint32_t candidate = bits & 0xFFF;
     if (__builtin_expect(candidate < MLKEM_Q, 1))

@@ -1,10 +1,11 @@
 /* ML-KEM (FIPS 203, sections 6 and 7). The includer defines LEVEL, K, ETA1, ETA2, DU and DV. */
 #include <pqcore/mlkem.h>
 
+#include "masks.h"
 #include "mlkem_pke.h"
 #include "sponge.h"
 
-#define PUBLIC(name) JOIN(mlkem, LEVEL, _##name)
+#define PUBLIC(name) PQ_JOIN(mlkem, LEVEL, _##name)
 
 enum {
     EK_BYTES = VECTOR_BYTES + SEED_BYTES,
@@ -15,9 +16,9 @@ enum {
     DK_Z = DK_HASH + SEED_BYTES,
 };
 
-_Static_assert(EK_BYTES == JOIN(MLKEM, LEVEL, _EK_BYTES), "ek");
-_Static_assert(DK_Z + SEED_BYTES == JOIN(MLKEM, LEVEL, _DK_BYTES), "dk");
-_Static_assert(CT_BYTES == JOIN(MLKEM, LEVEL, _CT_BYTES), "c");
+_Static_assert(EK_BYTES == PQ_JOIN(MLKEM, LEVEL, _EK_BYTES), "ek");
+_Static_assert(DK_Z + SEED_BYTES == PQ_JOIN(MLKEM, LEVEL, _DK_BYTES), "dk");
+_Static_assert(CT_BYTES == PQ_JOIN(MLKEM, LEVEL, _CT_BYTES), "c");
 
 typedef struct {
     uint8_t rate, domain, length;
@@ -75,10 +76,9 @@ int PUBLIC(encaps)(uint8_t *c, uint8_t *k, const uint8_t *ek, const uint8_t m[32
 /* Replaces `key` with `other` if `difference` is not zero, in the same time either way. */
 static void replace_if(uint32_t difference, uint32_t *key, const uint32_t *other)
 {
-    uint32_t mask = (uint32_t)((int32_t)(difference | -difference) >> 31);
-    __asm__("" : "+r"(mask)); /* a compiler that knew it has two values could branch on it */
+    const uint32_t differs = pq_mask_if_negative(difference | -difference);
     for (int i = 0; i < SEED_WORDS; i++)
-        key[i] ^= mask & (key[i] ^ other[i]);
+        key[i] = pq_select(differs, other[i], key[i]);
 }
 
 /* Algorithm 18. */

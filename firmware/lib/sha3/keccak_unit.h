@@ -6,12 +6,10 @@
 
 #include "bytes.h"
 
-#define UNIT_INLINE static inline __attribute__((always_inline))
-
 enum { UNIT_WORDS = 50, UNIT_BURST = 8 };
 
 /* `count` is a constant, up to UNIT_BURST. All reads come first, so that no write waits for one. */
-UNIT_INLINE const pq_word *absorb_burst(const pq_word *from, int count)
+PQ_INLINE const pq_word *absorb_burst(const pq_word *from, int count)
 {
     uint32_t words[UNIT_BURST];
 #pragma GCC unroll 8
@@ -23,7 +21,7 @@ UNIT_INLINE const pq_word *absorb_burst(const pq_word *from, int count)
     return from + count;
 }
 
-UNIT_INLINE pq_word *squeeze_burst(pq_word *to, int count)
+PQ_INLINE pq_word *squeeze_burst(pq_word *to, int count)
 {
     uint32_t words[UNIT_BURST];
 #pragma GCC unroll 8
@@ -36,7 +34,7 @@ UNIT_INLINE pq_word *squeeze_burst(pq_word *to, int count)
 }
 
 /* The whole words of `length` bytes. Seeds are multiples of 32 bytes, and so leave early. */
-UNIT_INLINE void absorb_words(const pq_word *from, size_t length)
+PQ_INLINE void absorb_words(const pq_word *from, size_t length)
 {
     for (const pq_word *const rows = from + length / 32 * 8; from != rows;)
         from = absorb_burst(from, 8);
@@ -50,7 +48,7 @@ UNIT_INLINE void absorb_words(const pq_word *from, size_t length)
     }
 }
 
-UNIT_INLINE void squeeze_words(pq_word *to, size_t length)
+PQ_INLINE void squeeze_words(pq_word *to, size_t length)
 {
     for (pq_word *const rows = to + length / 32 * 8; to != rows;)
         to = squeeze_burst(to, 8);
@@ -65,7 +63,7 @@ UNIT_INLINE void squeeze_words(pq_word *to, size_t length)
 }
 
 /* Gives the position, and leaves the unit wiped. */
-UNIT_INLINE uint32_t save_unit(pq_word words[UNIT_WORDS])
+PQ_INLINE uint32_t save_unit(pq_word words[UNIT_WORDS])
 {
     const uint32_t position = keccak_tell();
     keccak_seek(0);
@@ -74,7 +72,7 @@ UNIT_INLINE uint32_t save_unit(pq_word words[UNIT_WORDS])
     return position;
 }
 
-UNIT_INLINE void restore_unit(const pq_word words[UNIT_WORDS], uint32_t position)
+PQ_INLINE void restore_unit(const pq_word words[UNIT_WORDS], uint32_t position)
 {
     keccak_clear();
     absorb_words(words, 4 * UNIT_WORDS);

@@ -7,7 +7,7 @@
 #include "sponge.h"
 
 /* One to three bytes, which end at position `end`. */
-UNIT_INLINE void absorb_few(const uint8_t *in, size_t count, size_t end)
+PQ_INLINE void absorb_few(const uint8_t *in, size_t count, size_t end)
 {
     uint32_t word = in[0];
     if (count > 1)
@@ -18,7 +18,7 @@ UNIT_INLINE void absorb_few(const uint8_t *in, size_t count, size_t end)
     keccak_seek(end);
 }
 
-UNIT_INLINE void squeeze_few(uint8_t *out, size_t count, size_t end)
+PQ_INLINE void squeeze_few(uint8_t *out, size_t count, size_t end)
 {
     const uint32_t word = keccak_squeeze();
     keccak_seek(end);
@@ -30,21 +30,21 @@ UNIT_INLINE void squeeze_few(uint8_t *out, size_t count, size_t end)
 }
 
 /* From an aligned buffer, within one block. The unit takes words at any position. */
-UNIT_INLINE void absorb_aligned(const uint8_t *in, size_t length, size_t end)
+PQ_INLINE void absorb_aligned(const uint8_t *in, size_t length, size_t end)
 {
     absorb_words((const pq_word *)in, length);
     if (length % 4)
         absorb_few(in + (length & ~(size_t)3), length % 4, end);
 }
 
-UNIT_INLINE void squeeze_aligned(uint8_t *out, size_t length, size_t end)
+PQ_INLINE void squeeze_aligned(uint8_t *out, size_t length, size_t end)
 {
     squeeze_words((pq_word *)out, length);
     if (length % 4)
         squeeze_few(out + (length & ~(size_t)3), length % 4, end);
 }
 
-UNIT_INLINE size_t least(size_t a, size_t b) { return a < b ? a : b; }
+PQ_INLINE size_t least(size_t a, size_t b) { return a < b ? a : b; }
 
 /* The general cases are functions of their own, so that the short ones need no stack frame. */
 static __attribute__((noinline)) void absorb_any(pq_sponge *sponge, const uint8_t *in, size_t length)

@@ -8,4 +8,4 @@ from pqcore.config import Config
 
 
 def library_kernels(config: Config) -> dict[str, Callable[[], str]]:
-    return {NAME: partial(function_text, config.timing)}
+    return {NAME: partial(function_text, config)}

@@ -3,50 +3,43 @@
 from collections.abc import Sequence
 
 from pqcore.codegen.keccak import rounds
-from pqcore.codegen.keccak.code import Address, Block, Op, Word
-from pqcore.codegen.keccak.registers import allocate
 from pqcore.codegen.keccak.rounds import LANE_BYTES, PERIOD, STATE_POINTER, Lane
-from pqcore.codegen.keccak.scheduler import schedule
-from pqcore.codegen.kernel.assembly import NOTICE, STACK_ALIGNMENT, function_lines, line
+from pqcore.codegen.kernel.assembly import MACROS, NOTICE, function_lines, line
 from pqcore.codegen.kernel.loop import WORD_BYTES
 from pqcore.codegen.kernel.registers import PRESERVED, SCRATCH
+from pqcore.codegen.straight.code import Address, Block, Op, Word
+from pqcore.codegen.straight.frame import FIRST_FREE, Frame
+from pqcore.codegen.straight.registers import allocate
+from pqcore.codegen.straight.scheduler import schedule
+from pqcore.config import Config
+from pqcore.extensions.horcrux.keccak import CHI
 from pqcore.isa.keccak import ROUND_CONSTANTS, ROUNDS
-from pqcore.timing import Timing
 
 NAME = "pq_keccak_f1600"
 
 _POOL = [name for name in (*SCRATCH, *PRESERVED) if name != STATE_POINTER]
 _PARITY_REGISTERS = _POOL[-10:]  # between iterations
 
-# The frame: the saved registers, two pointers into the round constants, and then spilled words.
-_SAVED = {name: Address("sp", WORD_BYTES * slot) for slot, name in enumerate(reversed(PRESERVED))}
-_CURSOR, _END, _SPILLS = (WORD_BYTES * (len(_SAVED) + slot) for slot in range(3))
+# In the frame: two pointers into the round constants, and then spilled words.
+_CURSOR, _END, _SPILLS = (FIRST_FREE + WORD_BYTES * slot for slot in range(3))
 
 
-def function_text(timing: Timing) -> str:
-    entry, loop, leave = _entry(), _loop(), _leave()
-    spills = sorted(
-        {
-            op.last.offset
-            for op in (*entry, *loop, *leave)
-            if isinstance(op.last, Address) and op.last.base == "sp" and op.last.offset >= _SPILLS
-        }
-    )
-    frame = -(-(_SPILLS + WORD_BYTES * len(spills)) // STACK_ALIGNMENT) * STACK_ALIGNMENT
-    entry = [Op("sw", None, (name,), slot) for name, slot in _SAVED.items()] + entry
-    leave += [Op("sw", None, ("zero",), Address("sp", offset), "wipe") for offset in spills]
-    leave += [Op("lw", name, (), slot) for name, slot in _SAVED.items()]
+def function_text(config: Config) -> str:
+    has_helpers = CHI.mnemonic in config.latencies
+    inverted = () if has_helpers else rounds.INVERTED
+    entry, loop, leave = _entry(inverted), _loop(has_helpers), _leave(inverted)
+    frame = Frame([*entry, *loop, *leave], _SPILLS)
 
     def scheduled(ops: Sequence[Op]) -> list[str]:
-        return [op.text for op in schedule(ops, timing)]
+        return [op.text for op in schedule(ops, config.timing)]
 
     body = [
-        line("addi", f"sp, sp, -{frame}"),
+        line("addi", f"sp, sp, -{frame.size}"),
         line("lla", f"t0, .L{NAME}_constants"),
         line("addi", f"t1, t0, {LANE_BYTES * ROUNDS}"),
         line("sw", f"t0, {_CURSOR}(sp)"),
         line("sw", f"t1, {_END}(sp)"),
-        *scheduled(entry),
+        *scheduled(frame.opening + entry),
         f".L{NAME}_rounds:  /* {PERIOD} of them */",
         *scheduled(loop),
         line("lw", f"t0, {_CURSOR}(sp)"),
@@ -56,11 +49,11 @@ def function_text(timing: Timing) -> str:
         line("beq", f"t0, t1, .L{NAME}_done"),
         line("j", f".L{NAME}_rounds", "too far for a branch"),
         f".L{NAME}_done:",
-        *scheduled(leave),
-        line("addi", f"sp, sp, {frame}"),
+        *scheduled(leave + frame.closing),
+        line("addi", f"sp, sp, {frame.size}"),
     ]
     lines = [
-        NOTICE,
+        MACROS + NOTICE,
         f"/* {NAME}(words in {STATE_POINTER}): Keccak-f[1600] in place, on 50 aligned words. */",
         *function_lines(NAME, body, weak=False),
         "",
@@ -72,24 +65,26 @@ def function_text(timing: Timing) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _entry() -> list[Op]:
+def _entry(inverted: Sequence[int]) -> list[Op]:
     block = Block()
-    state = rounds.complement(block, rounds.stored_state())
+    state = rounds.complement(block, rounds.stored_state(), inverted)
     return _allocated(block, state, kept=rounds.column_parities(block, state))
 
 
-def _loop() -> list[Op]:
+def _loop(has_helpers: bool) -> list[Op]:
     block, constants = Block(), Word(Address("sp", _CURSOR))
     given: list[Lane] = [[Word(), Word()] for _ in range(5)]
     state, parities = rounds.stored_state(), given
     for number in range(PERIOD):
-        state, parities = rounds.one_round(block, state, parities, number, constants)
+        state, parities = rounds.one_round(
+            block, state, parities, number, constants, has_helpers=has_helpers
+        )
     return _allocated(block, state, given=given, kept=parities)
 
 
-def _leave() -> list[Op]:
+def _leave(inverted: Sequence[int]) -> list[Op]:
     block = Block()
-    return _allocated(block, rounds.complement(block, rounds.stored_state()))
+    return _allocated(block, rounds.complement(block, rounds.stored_state(), inverted))
 
 
 def _allocated(

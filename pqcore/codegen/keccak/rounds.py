@@ -1,12 +1,13 @@
 """The rounds as steps on 32-bit words. A lane is two words, the low one first."""
 
-from collections.abc import Sequence
-from functools import reduce
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
 from itertools import combinations, product
 from operator import xor
 
-from pqcore.codegen.keccak.code import WORD_BITS, Address, Block, Word
 from pqcore.codegen.kernel.loop import WORD_BYTES
+from pqcore.codegen.straight.code import WORD_BITS, Address, Block, Word
+from pqcore.extensions.horcrux.keccak import CHI, ROTATE_HIGH, ROTATE_LOW
 from pqcore.isa.keccak import LANES, ORIGINS, ROTATIONS, lane
 
 Lane = Sequence[Word]
@@ -32,10 +33,10 @@ def _homes(index: int, *, rounds: int) -> list[Address]:
     return [Address(STATE_POINTER, LANE_BYTES * lane(x, y) + WORD_BYTES * half) for half in (0, 1)]
 
 
-def complement(block: Block, state: Sequence[Lane]) -> list[Lane]:
+def complement(block: Block, state: Sequence[Lane], inverted: Sequence[int]) -> list[Lane]:
     """Into the inverted form, or out of it."""
     lanes = list(state)
-    for index in INVERTED:
+    for index in inverted:
         block.comment = f"invert lane {index}"
         block.fetch(*state[index])
         lanes[index] = [block.invert(word) for word in state[index]]
@@ -53,13 +54,19 @@ def column_parities(block: Block, state: Sequence[Lane]) -> list[Lane]:
 
 
 def one_round(
-    block: Block, state: Sequence[Lane], parities: Sequence[Lane], number: int, constants: Word
+    block: Block,
+    state: Sequence[Lane],
+    parities: Sequence[Lane],
+    number: int,
+    constants: Word,
+    *,
+    has_helpers: bool,
 ) -> tuple[list[Lane], list[Lane]]:
     """The next state and its column parities. `constants` points at round 0's constant."""
-    effects = []
+    effects, rotate = [], _helped_rotation(block) if has_helpers else partial(_rotate, block)
     for x in range(5):
         block.comment = f"theta, column {x}"
-        effects.append(_xor(block, parities[x - 1], _rotate(block, parities[(x + 1) % 5], 1)))
+        effects.append(_xor(block, parities[x - 1], rotate(parities[(x + 1) % 5], 1)))
 
     lanes: list[Lane] = []
     sums: list[list[Word]] = [[] for _ in range(5)]
@@ -69,14 +76,19 @@ def one_round(
         for origin in sorted(origins, key=lambda index: index % 5):
             block.comment = f"theta and rho, lane {origin}"
             mixed = _xor(block, state[origin], effects[origin % 5])
-            moved[origin] = _rotate(block, mixed, ROTATIONS[origin])
+            moved[origin] = rotate(mixed, ROTATIONS[origin])
 
         row: list[list[Word]] = [[] for _ in range(5)]
         for half in (0, 1):
-            chi = _Chi(block, y, [moved[origin][half] for origin in origins])
+            inputs = [moved[origin][half] for origin in origins]
+            chi = (
+                partial(_helped_chi, block, inputs)
+                if has_helpers
+                else _Chi(block, y, inputs).output
+            )
             for x in range(5):
                 block.comment = f"chi, lane {lane(x, y)}"
-                word = chi.output(x)
+                word = chi(x)
                 if (x, y) == (0, 0):
                     block.comment = "iota"
                     offset = LANE_BYTES * number + WORD_BYTES * half
@@ -109,6 +121,23 @@ def _rotate(block: Block, words: Lane, amount: int) -> Lane:
         return block.compute("or", left, block.compute("srli", lower, immediate=WORD_BITS - shift))
 
     return [joined(low, high), joined(high, low)]
+
+
+def _helped_rotation(block: Block) -> Callable[[Lane, int], Lane]:
+    """HORCRUX takes the amount from a register."""
+    one = block.constant(1)  # theta needs it five times
+
+    def rotate(words: Lane, amount: int) -> Lane:
+        if amount == 0:
+            return words
+        count = one if amount == 1 else block.constant(amount)
+        return [block.compute(each.mnemonic, *words, count) for each in (ROTATE_LOW, ROTATE_HIGH)]
+
+    return rotate
+
+
+def _helped_chi(block: Block, row: Sequence[Word], x: int) -> Word:
+    return block.compute(CHI.mnemonic, *(row[(x + step) % 5] for step in range(3)))
 
 
 def _is_inverted_after_theta(index: int) -> bool:

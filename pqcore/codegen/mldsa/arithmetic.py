@@ -4,7 +4,7 @@ from pqcore.codegen.kernel.bounds import Bounds
 from pqcore.codegen.kernel.loop import Loop, Value
 from pqcore.codegen.mldsa.parameters import T0_BITS, T1_BITS, ParameterSet, Q
 from pqcore.codegen.ntt import coprocessor
-from pqcore.codegen.ntt.backends import canonical, choose_backend
+from pqcore.codegen.ntt.backends import choose_backend
 from pqcore.codegen.ntt.backends.modular import ModularBackend
 from pqcore.config import Config
 from pqcore.extensions.lattice.mldsa import EXCEEDS, HIGH_BITS, POWER2ROUND
@@ -29,7 +29,7 @@ class Arithmetic:
 
     def reduced(self, loop: Loop, x: Value) -> Value:
         """Takes any value."""
-        return x if x.bounds in CANONICAL else canonical.reduce(loop, x, Q)
+        return x if x.bounds in CANONICAL else self.backend.reduce(loop, x)
 
     def add(self, loop: Loop, a: Value, b: Value) -> Value:
         """Takes the inverse NTT's output too."""

@@ -8,11 +8,9 @@ from pqcore.codegen.kernel.unrolling import ELEMENTWISE_LIMIT, elementwise_kerne
 from pqcore.codegen.mldsa.arithmetic import CANONICAL, Arithmetic
 from pqcore.codegen.mldsa.parameters import N, ParameterSet, Q
 from pqcore.codegen.ntt.backends import Backend
-from pqcore.codegen.ntt.backends.base import Factor
 from pqcore.codegen.ntt.backends.canonical import rounded
 from pqcore.codegen.ntt.backends.modular import ModularBackend
-from pqcore.codegen.ntt.backends.montgomery import MontgomeryBackend
-from pqcore.isa.montgomery import RADIX
+from pqcore.codegen.ntt.backends.montgomery import MontgomeryForm
 
 Terms = Iterator[tuple[Value, Value]]  # the first of each pair may be overwritten
 
@@ -82,7 +80,7 @@ def _vector(name: str, pointer: str, length: int) -> list[Array]:
 def _sum_of_products(loop: Loop, backend: Backend, terms: Terms) -> Value:
     if isinstance(backend, ModularBackend):
         return _modular_sum(loop, backend, terms, backend.product(loop, *next(terms)))
-    if isinstance(backend, MontgomeryBackend):
+    if isinstance(backend, MontgomeryForm):
         return _montgomery_sum(loop, backend, terms)
     return _barrett_sum(loop, terms)
 
@@ -97,13 +95,12 @@ def _modular_sum(loop: Loop, backend: ModularBackend, terms: Terms, total: Value
     return total
 
 
-def _montgomery_sum(loop: Loop, backend: MontgomeryBackend, terms: Terms) -> Value:
+def _montgomery_sum(loop: Loop, backend: MontgomeryForm, terms: Terms) -> Value:
     """Every product lacks a factor 2^32, which the sum gets back."""
-    term = Bounds.around_zero(backend.transformed.magnitude**2 // RADIX + Q // 2 + 1)
-    total = loop.compute(backend.mnemonics["mul"], *next(terms), "product", term)
+    total = backend.multiply(loop, *next(terms), "product")
     for a, b in terms:
-        total, _ = loop.butterfly(backend.mnemonics["ct"], total, a, b, (total.bounds + term,) * 2)
-    return backend.scale(loop, total, Factor("2^32", [RADIX % Q] * loop.count))
+        total = backend.accumulate(loop, total, a, b)
+    return backend.restore(loop, total)
 
 
 def _barrett_sum(loop: Loop, terms: Terms) -> Value:

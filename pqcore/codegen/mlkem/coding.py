@@ -8,6 +8,8 @@ from pqcore.codegen.mlkem.streams import by_instruction, from_fields, to_fields
 from pqcore.codegen.ntt.backends import library_backend, packed
 from pqcore.codegen.ntt.backends.modular import ModularBackend
 from pqcore.config import Config
+from pqcore.extensions.horcrux.compress import COMPRESS
+from pqcore.extensions.horcrux.reduce import BARRETT_K
 from pqcore.isa.pairs import COEFFICIENT_BITS, Q, pair
 from pqcore.reference import MLKEM
 
@@ -55,6 +57,9 @@ def compress(name: str, config: Config, *, width: int) -> Kernel:
     def single(loop: Loop, values: Sequence[Value]) -> Value:
         f, g = values
         x = loop.sub(g, f, "g - f") if subtracts else loop.add(g, f, "g + f")
+        if (record := COMPRESS.get(width)) and config.timing.has(record, BARRETT_K):
+            x = backend.fit(loop, x, Bounds(1 - Q, Q - 1))
+            return loop.apply(record, x, role="compress", bounds=Bounds.unsigned(width))[0]
         return _compressed(loop, x, width)
 
     def double(loop: Loop, values: Sequence[Value]) -> Value:

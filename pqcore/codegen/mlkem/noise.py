@@ -8,6 +8,8 @@ from pqcore.codegen.mlkem.streams import by_instruction, from_words
 from pqcore.codegen.ntt.backends.packed import PackedBackend
 from pqcore.codegen.packing import unpack
 from pqcore.config import Config
+from pqcore.extensions.horcrux.reduce import BARRETT_K
+from pqcore.extensions.horcrux.sample import DIFFERENCES
 from pqcore.isa.pairs import LANE_BITS, Q, pair
 
 RAISE = 4  # a sample plus this is positive, and has bit 2 set unless the sample is negative
@@ -16,6 +18,8 @@ RAISE = 4  # a sample plus this is positive, and has bit 2 set unless the sample
 def cbd(name: str, config: Config, *, eta: int) -> Kernel:
     summary, width = f"SamplePolyCBD_{eta}. Gives {CANONICAL}.", 2 * eta
     record = PackedBackend(config).records.get(f"lattice.binomial{eta}")
+    if record is None and config.timing.has(*DIFFERENCES[eta], BARRETT_K):
+        return _by_differences(name, summary, eta)
     if record is None:
         return _plain(name, summary, eta)
     if len(record.writes) == 1:
@@ -28,6 +32,19 @@ def cbd(name: str, config: Config, *, eta: int) -> Kernel:
                 yield samples
 
     return from_words(name, summary, elements, width=width, lanes=2)
+
+
+def _by_differences(name: str, summary: str, eta: int) -> Kernel:
+    bits = 2 * eta * len(DIFFERENCES[eta])
+
+    def elements(loop: Loop, words: Iterator[Value]) -> Iterator[Value]:
+        for chunk in words if bits == 32 else unpack(loop, words, bits, junk=True):
+            sums = _sums(loop, chunk, eta, bits)
+            for record in DIFFERENCES[eta]:
+                (sample,) = loop.apply(record, sums, role="x - y")
+                yield from loop.apply(BARRETT_K, sample, role="mod q", bounds=CANONICAL)
+
+    return from_words(name, summary, elements, width=2 * eta, lanes=1)
 
 
 def _plain(name: str, summary: str, eta: int) -> Kernel:
@@ -43,23 +60,31 @@ def _plain(name: str, summary: str, eta: int) -> Kernel:
     return from_words(name, summary, elements, width=width, lanes=2)
 
 
-def _raised_samples(loop: Loop, chunk: Value, eta: int, bits: int) -> Value:
-    """Replaces each coefficient's 2 eta bits with its sample plus RAISE, all at once."""
-
-    def every(spacing: int, value: int, name: str) -> Value:
-        return loop.constant(name, sum(value << start for start in range(0, bits, spacing)))
-
-    def masked(value: Value, shift: int, mask: Value) -> Value:
-        shifted = loop.compute("srli", value, shift, "next bits") if shift else value
-        return loop.compute("and", shifted, mask, "keep these")
-
-    lowest = every(eta, 1, "the first bit of each sum")
-    sums = masked(chunk, 0, lowest)
+def _sums(loop: Loop, chunk: Value, eta: int, bits: int) -> Value:
+    """Replaces every eta bits with their sum, all at once."""
+    lowest = loop.constant("the first bit of each sum", _every(eta, 1, bits))
+    sums = _masked(loop, chunk, 0, lowest)
     for shift in range(1, eta):
-        sums = loop.compute("add", sums, masked(chunk, shift, lowest), "count ones")
-    first = every(2 * eta, (1 << eta) - 1, "the first sum of each sample")
-    x = loop.compute("add", masked(sums, 0, first), every(2 * eta, RAISE, "raise"), "x, raised")
-    return loop.compute("sub", x, masked(sums, eta, first), "x - y, raised")
+        sums = loop.compute("add", sums, _masked(loop, chunk, shift, lowest), "count ones")
+    return sums
+
+
+def _raised_samples(loop: Loop, chunk: Value, eta: int, bits: int) -> Value:
+    """Replaces each coefficient's 2 eta bits with its sample plus RAISE."""
+    sums = _sums(loop, chunk, eta, bits)
+    first = loop.constant("the first sum of each sample", _every(2 * eta, (1 << eta) - 1, bits))
+    raises = loop.constant("raise", _every(2 * eta, RAISE, bits))
+    x = loop.compute("add", _masked(loop, sums, 0, first), raises, "x, raised")
+    return loop.compute("sub", x, _masked(loop, sums, eta, first), "x - y, raised")
+
+
+def _every(spacing: int, value: int, bits: int) -> int:
+    return sum(value << start for start in range(0, bits, spacing))
+
+
+def _masked(loop: Loop, value: Value, shift: int, mask: Value) -> Value:
+    shifted = loop.compute("srli", value, shift, "next bits") if shift else value
+    return loop.compute("and", shifted, mask, "keep these")
 
 
 def _pair_mod_q(loop: Loop, raised: Value, start: int, width: int) -> Value:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from pqcore.codegen.kernel.bounds import WORD
 from pqcore.codegen.kernel.loop import Array, Kernel, Loop
 from pqcore.codegen.kernel.unrolling import ELEMENTWISE_LIMIT, elementwise_kernel, paired_limit
-from pqcore.codegen.ntt.backends import canonical
 from pqcore.codegen.ntt.backends.base import Backend, Factor
 from pqcore.codegen.ntt.backends.packed import PackedBackend
 from pqcore.config import Config
@@ -83,7 +82,7 @@ def reduce(name: str, ring: Ring, backend: Backend) -> Kernel:
     arrays = (f,) = _arrays("f", backend.size)
 
     def step(loop: Loop, index: int) -> None:
-        loop.store(f, index, canonical.reduce(loop, loop.load(f, index, backend.storable), ring.q))
+        loop.store(f, index, backend.reduce(loop, loop.load(f, index, backend.storable)))
 
     summary = [f"Reduces any values to {backend.canonical}, in place."]
     return _kernel(name, arrays, summary, ring.n, 1, step)

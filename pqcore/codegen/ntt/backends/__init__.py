@@ -3,17 +3,20 @@
 from pqcore.codegen.ntt import coprocessor
 from pqcore.codegen.ntt.backends.base import Backend
 from pqcore.codegen.ntt.backends.fraction import FractionBackend
+from pqcore.codegen.ntt.backends.horcrux import HorcruxMldsa, HorcruxMlkem
 from pqcore.codegen.ntt.backends.modular import ModularBackend
 from pqcore.codegen.ntt.backends.montgomery import MontgomeryBackend
 from pqcore.codegen.ntt.backends.shoup import ShoupBackend
 from pqcore.config import Config
+from pqcore.extensions.horcrux.reduce import BARRETT_K
 from pqcore.isa.modular import ModularInstruction
 from pqcore.isa.montgomery import MontgomeryInstruction
-from pqcore.reference import MLKEM, Ring
+from pqcore.reference import MLDSA, MLKEM, Ring
 
 __all__ = ["Backend", "choose_backend", "library_backend"]
 
 _ACCELERATED = ((ModularBackend, ModularInstruction), (MontgomeryBackend, MontgomeryInstruction))
+_WITH_REDUCTIONS = {MLKEM.q: HorcruxMlkem, MLDSA.q: HorcruxMldsa}
 
 
 def choose_backend(config: Config, q: int) -> Backend:
@@ -26,6 +29,8 @@ def choose_backend(config: Config, q: int) -> Backend:
         }
         if mnemonics.keys() >= backend.REQUIRED:
             return backend(q, mnemonics)
+    if q in _WITH_REDUCTIONS and BARRETT_K.mnemonic in config.latencies:
+        return _WITH_REDUCTIONS[q]()
     return FractionBackend(q) if q < FractionBackend.MODULUS_LIMIT else ShoupBackend(q)
 
 

@@ -64,6 +64,10 @@ class Backend(ABC):
 
     def shrink(self, loop: Loop, x: Value) -> Value:
         """x, no larger than about q, by the cheapest means."""
+        return self.reduce(loop, x)
+
+    def reduce(self, loop: Loop, x: Value) -> Value:
+        """Any x, to [0, q)."""
         return canonical.reduce(loop, x, self.q)
 
     def fit(self, loop: Loop, x: Value, bounds: Bounds) -> Value:
@@ -74,7 +78,7 @@ class Backend(ABC):
         if (shrunk := self.shrink(loop, x)).bounds in bounds:
             return shrunk
         del loop.ops[before:]  # it was not enough, and a full reduction has no need of it
-        x = canonical.reduce(loop, x, self.q)
+        x = self.reduce(loop, x)
         bounds.require(x.bounds)
         return x
 

@@ -3,6 +3,7 @@
 Every multiplication also divides by 2^32. Known factors are stored times 2^32, which cancels that.
 """
 
+from abc import abstractmethod
 from collections.abc import Mapping
 
 from pqcore.codegen.kernel.bounds import Bounds
@@ -12,7 +13,33 @@ from pqcore.codegen.ntt.backends.signed import HALF_WORD_RANGE, SignedBackend
 from pqcore.isa.montgomery import RADIX, Montgomery
 
 
-class MontgomeryBackend(SignedBackend):
+class MontgomeryForm(SignedBackend):
+    """What follows from a multiplication that also divides by 2^32."""
+
+    @abstractmethod
+    def multiply(self, loop: Loop, a: Value, b: Value, role: str) -> Value:
+        """a b / 2^32"""
+
+    def accumulate(self, loop: Loop, total: Value, a: Value, b: Value) -> Value:
+        """total + a b / 2^32. It may overwrite `total` and `a`."""
+        return loop.add(total, self.multiply(loop, a, b, "product"), "sum")
+
+    def restore(self, loop: Loop, x: Value) -> Value:
+        """x 2^32"""
+        return self.scale(loop, x, Factor("2^32", [RADIX % self.q] * loop.count))
+
+    def scale(self, loop: Loop, x: Value, z: Factor) -> Value:
+        return self.multiply(loop, x, self._constant(loop, z), f"times {z.name}")
+
+    def product(self, loop: Loop, a: Value, b: Value) -> Value:
+        return self.multiply(loop, self.restore(loop, a), b, "product")
+
+    def _constant(self, loop: Loop, z: Factor) -> Constant:
+        words = [self.centred(residue * RADIX % self.q) for residue in z.residues]
+        return loop.constant(f"{z.name}, Montgomery form", words)
+
+
+class MontgomeryBackend(MontgomeryForm):
     REQUIRED = frozenset({"mul", "ct", "gs"})
     description = "Montgomery instructions"
 
@@ -23,9 +50,7 @@ class MontgomeryBackend(SignedBackend):
         self.multiplier = Multiplier(mnemonics["mul"], Montgomery(q).mul)
 
     def forward(self, loop: Loop, a: Value, b: Value, z: Factor, *, layers_left: int) -> Pair:
-        twiddle = self._constant(loop, z)
-        t = self._reduced(b.bounds * twiddle.bounds)
-        return loop.butterfly(self.mnemonics["ct"], a, b, twiddle, (a.bounds + t, a.bounds - t))
+        return self._cooley_tukey(loop, a, b, self._constant(loop, z))
 
     def inverse(self, loop: Loop, a: Value, b: Value, z: Factor, *, sums_left: int) -> Pair:
         a, b = self.fit(loop, a, HALF_WORD_RANGE), self.fit(loop, b, HALF_WORD_RANGE)
@@ -33,22 +58,18 @@ class MontgomeryBackend(SignedBackend):
         product = self._reduced((a.bounds - b.bounds) * twiddle.bounds)
         return loop.butterfly(self.mnemonics["gs"], a, b, twiddle, (a.bounds + b.bounds, product))
 
-    def scale(self, loop: Loop, x: Value, z: Factor) -> Value:
-        return self._multiply(loop, x, self._constant(loop, z), f"times {z.name}")
+    def multiply(self, loop: Loop, a: Value, b: Value, role: str) -> Value:
+        return loop.compute(self.mnemonics["mul"], a, b, role, self._reduced(a.bounds * b.bounds))
 
-    def product(self, loop: Loop, a: Value, b: Value) -> Value:
-        raised = self.scale(loop, a, Factor("2^32", [RADIX % self.q] * loop.count))
-        return self._multiply(loop, raised, b, "product")
+    def accumulate(self, loop: Loop, total: Value, a: Value, b: Value) -> Value:
+        return self._cooley_tukey(loop, total, a, b)[0]
 
     def shrink(self, loop: Loop, x: Value) -> Value:
         return self.scale(loop, x, Factor("1", [1] * loop.count))
 
-    def _constant(self, loop: Loop, z: Factor) -> Constant:
-        words = [self.centred(residue * RADIX % self.q) for residue in z.residues]
-        return loop.constant(f"{z.name}, Montgomery form", words)
-
-    def _multiply(self, loop: Loop, a: Value, b: Value, role: str) -> Value:
-        return loop.compute(self.mnemonics["mul"], a, b, role, self._reduced(a.bounds * b.bounds))
+    def _cooley_tukey(self, loop: Loop, a: Value, b: Value, z: Value) -> Pair:
+        t = self._reduced(b.bounds * z.bounds)
+        return loop.butterfly(self.mnemonics["ct"], a, b, z, (a.bounds + t, a.bounds - t))
 
     def _reduced(self, product: Bounds) -> Bounds:
         """(x - t q) / 2^32, where t is a signed word."""

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from itertools import count
 
-from pqcore.codegen.keccak.code import Address, Op, Step, Word
 from pqcore.codegen.kernel.loop import WORD_BYTES
+from pqcore.codegen.straight.code import Address, Op, Step, Word
 
 
 def allocate(
@@ -38,6 +38,7 @@ class _Allocator:
         self.ops: list[Op] = []
         self._held = dict(given)
         self._unsaved = set(given)
+        self._newest: tuple[Word, ...] = ()  # one result must not take the register of the other
         self._free = [name for name in pool if name not in given.values()]  # longest free first
         self._slots: dict[Word, Address] = {}
         self._spill_offset = spill_offset
@@ -55,12 +56,17 @@ class _Allocator:
             if not self._uses[word]:
                 self._free.append(self._held.pop(word))
                 self._slots.pop(word, None)
-        if step.mnemonic and step.result:
-            target, last = self._claim(step.result), step.immediate
-            self._unsaved.add(step.result)
+        if step.mnemonic:
+            self._newest = step.results
+            targets, last = tuple(map(self._claim, step.results)), step.immediate
+            self._newest = ()
+            self._unsaved.update(step.results)
             if step.mnemonic == "lw":
                 sources, last = (), Address(sources[0], last or 0)
-            self.ops.append(Op(step.mnemonic, target, sources, last, step.comment))
+            if step.mnemonic == "addi":
+                sources = sources or ("zero",)
+            op = Op(step.mnemonic, targets, sources, last, step.comment, step.is_stateful)
+            self.ops.append(op)
 
     def finish(self, kept: Mapping[Word, str], stored: Collection[Word]) -> None:
         for word in stored:
@@ -74,12 +80,13 @@ class _Allocator:
 
     def _load(self, word: Word) -> str:
         if word not in self._held:
-            self.ops.append(Op("lw", self._claim(word), (), word.home or self._slots[word]))
+            self.ops.append(Op("lw", (self._claim(word),), (), word.home or self._slots[word]))
         return self._held[word]
 
     def _claim(self, word: Word) -> str:
         if not self._free:
-            self._evict(max(self._held, key=lambda each: self._uses[each][-1]))
+            older = (each for each in self._held if each not in self._newest)
+            self._evict(max(older, key=lambda each: self._uses[each][-1]))
         register = word.register if word.register in self._free else self._free[0]
         assert register
         self._free.remove(register)
@@ -93,7 +100,7 @@ class _Allocator:
     def _save(self, word: Word) -> None:
         if word in self._unsaved:
             self._unsaved.remove(word)
-            self.ops.append(Op("sw", None, (self._held[word],), word.home or self._new_slot(word)))
+            self.ops.append(Op("sw", (), (self._held[word],), word.home or self._new_slot(word)))
 
     def _new_slot(self, word: Word) -> Address:
         slots = (Address("sp", offset) for offset in count(self._spill_offset, WORD_BYTES))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from pqcore.codegen.keccak.code import Address, Op
+from pqcore.codegen.straight.code import Address, Op
 from pqcore.timing import Timing
 
 WINDOW = 24  # how far ahead to look
@@ -26,21 +26,28 @@ def schedule(ops: Sequence[Op], timing: Timing) -> list[Op]:
                 op = min(choices, key=lambda each: each.mnemonic != "lw")
                 waiting.remove(op)
                 issued.append(op)
-                ready_at[op.writes] = cycle + (timing.latencies[op.mnemonic] if op.target else 1)
+                latency = timing.latencies[op.mnemonic] if op.targets else 1
+                ready_at |= dict.fromkeys(op.writes, cycle + latency)
         order += issued
         cycle += 1
     return order
 
 
 def _may_pair(first: Op, second: Op, timing: Timing) -> bool:
-    return first.writes != second.writes and timing.may_pair(first.mnemonic, second.mnemonic)
+    return first.writes.isdisjoint(second.writes) and timing.may_pair(
+        first.mnemonic, second.mnemonic
+    )
 
 
 def _movable(ops: Sequence[Op]) -> Iterator[Op]:
     """Those that may overtake all before them."""
     read, written = set[str | Address](), set[str | Address]()
     for op in ops:
-        if op.writes not in read and op.writes not in written and written.isdisjoint(op.reads):
+        if (
+            read.isdisjoint(op.writes)
+            and written.isdisjoint(op.writes)
+            and written.isdisjoint(op.reads)
+        ):
             yield op
         read |= op.reads
-        written.add(op.writes)
+        written |= op.writes

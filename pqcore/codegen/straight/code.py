@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from pqcore.codegen.kernel.assembly import line
+from pqcore.isa.fields import signed
+from pqcore.isa.instruction import Instruction
 
 WORD_BITS = 32
 
@@ -27,10 +29,11 @@ class Step:
     """With no mnemonic, it only brings its sources into registers."""
 
     mnemonic: str | None
-    result: Word | None
+    results: tuple[Word, ...]
     sources: tuple[Word, ...]
     immediate: int | None = None
     comment: str = ""
+    is_stateful: bool = False
 
 
 @dataclass
@@ -40,14 +43,27 @@ class Block:
 
     def compute(self, mnemonic: str, *sources: Word, immediate: int | None = None) -> Word:
         result = Word()
-        self.steps.append(Step(mnemonic, result, sources, immediate, self.comment))
+        self.steps.append(Step(mnemonic, (result,), sources, immediate, self.comment))
         return result
+
+    def apply(self, record: Instruction, *sources: Word, is_stateful: bool = False) -> list[Word]:
+        """Stateful instructions keep their order."""
+        results = tuple(Word() for _ in record.writes)
+        self.steps.append(Step(record.mnemonic, results, sources, None, self.comment, is_stateful))
+        return list(results)
+
+    def constant(self, value: int) -> Word:
+        low = signed(value, 12)
+        if low == value:
+            return self.compute("addi", immediate=value)
+        upper = self.compute("lui", immediate=(value - low >> 12) % (1 << 20))
+        return self.compute("addi", upper, immediate=low)
 
     def invert(self, word: Word) -> Word:
         return self.compute("xori", word, immediate=-1)
 
     def fetch(self, *words: Word) -> None:
-        self.steps.append(Step(None, None, words))
+        self.steps.append(Step(None, (), words))
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,26 +71,27 @@ class Op:
     """One instruction."""
 
     mnemonic: str
-    target: str | None
+    targets: tuple[str, ...]
     sources: tuple[str, ...] = ()
     last: Address | int | None = None  # the operand after the registers
     comment: str = ""
+    is_stateful: bool = False
 
     @cached_property
     def reads(self) -> set[str | Address]:
         if not isinstance(self.last, Address):
             return {*self.sources}
-        return {self.last.base, *(self.sources if self.target is None else [self.last])}
+        return {self.last.base, *([self.last] if self.targets else self.sources)}
 
     @cached_property
-    def writes(self) -> str | Address:
-        written = self.target or self.last
-        assert isinstance(written, str | Address)
-        return written
+    def writes(self) -> set[str | Address]:
+        if isinstance(self.last, Address) and not self.targets:
+            return {self.last}
+        return {*self.targets, *["the unit's state"] * self.is_stateful}
 
     @cached_property
     def text(self) -> str:
         last = self.last
         tail = f"{last.offset}({last.base})" if isinstance(last, Address) else last
-        operands = [str(each) for each in (self.target, *self.sources, tail) if each is not None]
+        operands = [str(each) for each in (*self.targets, *self.sources, tail) if each is not None]
         return line(self.mnemonic, ", ".join(operands), self.comment)

@@ -1,0 +1,196 @@
+/* HQC-KEM, version 5.1. The includer gives the parameter set. */
+#include <pqcore/hqc.h>
+
+#include "hqc_ring.h"
+
+#define EXPORTED(name) PQ_JOIN(hqc, LEVEL, _v51_##name)
+
+enum {
+    SEED_BYTES = 32,
+    SALT_BYTES = 16,
+    CODE_BYTES = 2 * CORRECTABLE + MESSAGE_BYTES,
+    V_BYTES = 16 * COPIES * CODE_BYTES,
+    EK_BYTES = SEED_BYTES + POLY_BYTES,
+    CT_SALT = POLY_BYTES + V_BYTES, /* c is u, v and the salt */
+    CT_BYTES = CT_SALT + SALT_BYTES,
+};
+_Static_assert(EK_BYTES == PQ_JOIN(HQC, LEVEL, _V51_EK_BYTES), "ek");
+_Static_assert(CT_BYTES == PQ_JOIN(HQC, LEVEL, _V51_CT_BYTES), "c");
+
+/* The byte that ends the input of each hash. G and I give 64 bytes, and H and J give 32. */
+enum { G, H, I, J };
+
+typedef struct {
+    uint32_t words[SEED_BYTES / 4];
+} seed_words;
+
+/* All of it is wiped. */
+typedef struct {
+    pq_sponge sponge;
+    ring_space ring;
+    struct {
+        seed_words seed;
+        poly s;
+    } ek;
+    poly h, sparse, result;
+    uint32_t positions[3][NOISE_WEIGHT];
+    seed_words ek_hash, hashed[2], rejection_key;
+    uint8_t sigma[MESSAGE_BYTES], message[MESSAGE_BYTES], codeword[CODE_BYTES];
+    uint32_t difference;
+} workspace;
+
+static void absorb(workspace *w, const void *in, size_t length)
+{
+    pq_sponge_absorb(&w->sponge, in, length);
+}
+
+static void start_hash(workspace *w, uint8_t function, const void *in, size_t length)
+{
+    pq_sponge_start(&w->sponge, function == G || function == I ? SHA3_512_RATE : SHA3_256_RATE);
+    absorb(w, in, length);
+}
+
+static void end_hash(workspace *w, uint8_t function, seed_words *out)
+{
+    absorb(w, &function, 1);
+    pq_sponge_finish(&w->sponge, SHA3_DOMAIN);
+    pq_sponge_squeeze(&w->sponge, (uint8_t *)out, (function == G || function == I ? 2 : 1) * SEED_BYTES);
+}
+
+static pq_sponge *stream(workspace *w, const void *seed, const uint8_t *suffix)
+{
+    pq_sponge_start(&w->sponge, SHAKE256_RATE);
+    absorb(w, seed, SEED_BYTES);
+    if (suffix)
+        absorb(w, suffix, 1);
+    pq_sponge_finish(&w->sponge, SHAKE_DOMAIN);
+    return &w->sponge;
+}
+
+static void wipe(workspace *w)
+{
+    pq_sponge_end(&w->sponge);
+    pq_wipe(w, sizeof *w);
+}
+
+/* Makes `ek`, `h` and `sigma`, and leaves y in `sparse`. */
+static void expand(workspace *w, const uint8_t *dk)
+{
+    const uint8_t length = MESSAGE_BYTES;
+    uint32_t *const y = w->positions[0], *const x = w->positions[1];
+    pq_sponge_squeeze(stream(w, dk, &length), (uint8_t *)w->hashed, SEED_BYTES);
+    pq_sponge_squeeze(&w->sponge, w->sigma, MESSAGE_BYTES);
+    start_hash(w, I, w->hashed, SEED_BYTES);
+    end_hash(w, I, w->hashed);
+
+    sample_secret(y, stream(w, w->hashed, NULL));
+    sample_secret(x, &w->sponge);
+    memcpy(&w->ek.seed, w->hashed + 1, SEED_BYTES);
+    sample_uniform(w->h, stream(w, &w->ek.seed, NULL));
+
+    set_sparse(&w->ring, w->sparse, y, SECRET_WEIGHT);
+    multiply(&w->ring, w->ek.s, w->h, w->sparse);
+    add_sparse(&w->ring, w->ek.s, x, SECRET_WEIGHT);
+}
+
+/* Writes the start of `result` to `out`, or if that is null, compares it with `expected`. */
+static void emit(workspace *w, uint8_t *out, const uint8_t *expected, size_t at, size_t length)
+{
+    const uint8_t *const bytes = (const uint8_t *)w->result;
+    if (out) {
+        memcpy(out + at, bytes, length);
+        return;
+    }
+    uint32_t difference = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < length; i++)
+        difference |= bytes[i] ^ expected[at + i];
+    w->difference |= difference;
+}
+
+/* Derives the key and theta, in `hashed`, and encrypts `message` under `h` and `ek.s`. */
+static void encapsulate(workspace *w, uint8_t *out, const uint8_t *expected, const void *ek,
+                        const uint8_t *salt)
+{
+    start_hash(w, H, ek, EK_BYTES);
+    end_hash(w, H, &w->ek_hash);
+    start_hash(w, G, &w->ek_hash, SEED_BYTES);
+    absorb(w, w->message, MESSAGE_BYTES);
+    absorb(w, salt, SALT_BYTES);
+    end_hash(w, G, w->hashed);
+
+    uint32_t *const r2 = w->positions[0], *const e = w->positions[1], *const r1 = w->positions[2];
+    sample_noise(r2, stream(w, w->hashed + 1, NULL));
+    sample_noise(e, &w->sponge);
+    sample_noise(r1, &w->sponge);
+    set_sparse(&w->ring, w->sparse, r2, NOISE_WEIGHT);
+
+    multiply(&w->ring, w->result, w->h, w->sparse);
+    add_sparse(&w->ring, w->result, r1, NOISE_WEIGHT);
+    emit(w, out, expected, 0, POLY_BYTES);
+
+    multiply(&w->ring, w->result, w->ek.s, w->sparse);
+    add_sparse(&w->ring, w->result, e, NOISE_WEIGHT);
+    hqc_reed_solomon_encode(w->codeword, w->message, MESSAGE_BYTES, CORRECTABLE, &GENERATOR);
+    hqc_reed_muller_add(w->result, w->codeword, CODE_BYTES, COPIES);
+    emit(w, out, expected, POLY_BYTES, V_BYTES);
+}
+
+/* Into `message`, with y in `sparse`. */
+static void decrypt(workspace *w, const uint8_t *c)
+{
+    read_poly(w->result, c);
+    multiply(&w->ring, w->result, w->result, w->sparse);
+    uint8_t *const bytes = (uint8_t *)w->result;
+#pragma GCC unroll 8
+    for (int i = 0; i < V_BYTES; i++)
+        bytes[i] ^= c[POLY_BYTES + i];
+    hqc_reed_muller_decode(w->codeword, w->result, CODE_BYTES, COPIES);
+    hqc_reed_solomon_decode(w->message, w->codeword, MESSAGE_BYTES, CORRECTABLE);
+}
+
+int EXPORTED(keygen)(uint8_t *ek, uint8_t *dk, const uint8_t seed[32])
+{
+    workspace w;
+    expand(&w, seed);
+    memcpy(ek, &w.ek, EK_BYTES);
+    memcpy(dk, seed, SEED_BYTES);
+    wipe(&w);
+    return 0;
+}
+
+int EXPORTED(encaps)(uint8_t *c, uint8_t *k, const uint8_t *ek, const uint8_t *m,
+                     const uint8_t salt[16])
+{
+    workspace w;
+    sample_uniform(w.h, stream(&w, ek, NULL));
+    read_poly(w.ek.s, ek + SEED_BYTES);
+    memcpy(w.message, m, MESSAGE_BYTES);
+    encapsulate(&w, c, NULL, ek, salt);
+    memcpy(c + CT_SALT, salt, SALT_BYTES);
+    memcpy(k, w.hashed, SEED_BYTES);
+    wipe(&w);
+    return 0;
+}
+
+int EXPORTED(decaps)(uint8_t *k, const uint8_t *c, const uint8_t *dk)
+{
+    workspace w;
+    w.difference = 0;
+    expand(&w, dk);
+    decrypt(&w, c);
+    encapsulate(&w, NULL, c, &w.ek, c + CT_SALT);
+
+    start_hash(&w, J, &w.ek_hash, SEED_BYTES);
+    absorb(&w, w.sigma, MESSAGE_BYTES);
+    absorb(&w, c, CT_BYTES);
+    end_hash(&w, J, &w.rejection_key);
+
+    uint32_t *const key = w.hashed[0].words;
+    const uint32_t accepts = pq_mask_if_equal(w.difference, 0);
+    for (int i = 0; i < SEED_BYTES / 4; i++)
+        key[i] = pq_select(accepts, key[i], w.rejection_key.words[i]);
+    memcpy(k, key, SEED_BYTES);
+    wipe(&w);
+    return 0;
+}

@@ -1,0 +1,48 @@
+/* The short hashes of SLH-DSA, for n = 16, 24 and 32 bytes. Each begins with a prefix: PK.seed, then
+ * an address. Buffers are 4-byte aligned, and `out` may be an input.
+ *
+ *     node      H of two values
+ *     chain     F of one, for each hash address from `first` to `end` - 1. The prefix's own is 0
+ *     secret    PRF of SK.seed, under the matching type of address, and then that chain from 0
+ */
+#ifndef PQCORE_SLHDSA_HASH_H
+#define PQCORE_SLHDSA_HASH_H
+
+#include "sponge.h"
+
+/* The words of an address. Each is big-endian. */
+enum { LAYER, TREE_HIGH = 2, TREE_LOW, TYPE, KEY_PAIR, CHAIN, HASH, ADDRESS_WORDS };
+enum { NODE_HEIGHT = CHAIN, NODE_INDEX = HASH };
+
+enum { WOTS_HASH, WOTS_PK, TREE, FORS_TREE, FORS_ROOTS, WOTS_PRF, FORS_PRF };
+enum { TO_PRF = WOTS_HASH ^ WOTS_PRF };
+_Static_assert(TO_PRF == (FORS_TREE ^ FORS_PRF), "one change of type serves both");
+
+#define FOR_EACH_N(macro) macro(16) macro(24) macro(32)
+
+#define DECLARE_HASHES(n)                                                                          \
+    void slhdsa_hash_node##n(pq_word *out, const pq_word *prefix, const pq_word *two);             \
+    void slhdsa_hash_chain##n(pq_word *out, const pq_word *prefix, const pq_word *in,              \
+                              uint32_t first, uint32_t end);                                       \
+    void slhdsa_hash_secret##n(pq_word *out, const pq_word *prefix, const pq_word *seed,           \
+                               uint32_t end);
+FOR_EACH_N(DECLARE_HASHES)
+
+/* A back end writes node, chain and secret once, with the words of a value as a first argument. */
+#define DEFINE_HASHES(n)                                                                           \
+    void slhdsa_hash_node##n(pq_word *out, const pq_word *prefix, const pq_word *two)              \
+    {                                                                                              \
+        node(n / 4, out, prefix, two);                                                             \
+    }                                                                                              \
+    void slhdsa_hash_chain##n(pq_word *out, const pq_word *prefix, const pq_word *in,              \
+                              uint32_t first, uint32_t end)                                        \
+    {                                                                                              \
+        chain(n / 4, out, prefix, in, first, end);                                                 \
+    }                                                                                              \
+    void slhdsa_hash_secret##n(pq_word *out, const pq_word *prefix, const pq_word *seed,           \
+                               uint32_t end)                                                       \
+    {                                                                                              \
+        secret(n / 4, out, prefix, seed, end);                                                     \
+    }
+
+#endif

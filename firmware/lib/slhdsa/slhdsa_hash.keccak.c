@@ -1,0 +1,61 @@
+/* The short hashes in the keccak unit. A chain's value stays there from one step to the next.
+ * The state is left as it is: the scheme ends with a hash that wipes it. */
+#include <pqcore_isa.h>
+
+#include "keccak_unit.h"
+#include "slhdsa_hash.h"
+
+PQ_INLINE void start(int words, const pq_word *prefix)
+{
+    keccak_clear();
+    absorb_burst(absorb_burst(prefix, words), ADDRESS_WORDS);
+}
+
+PQ_INLINE void finish(void)
+{
+    keccak_absorb(SHAKE_DOMAIN);
+    keccak_seek(SHAKE256_RATE - 1);
+    keccak_absorb(0x80);
+    keccak_permute();
+}
+
+PQ_INLINE void steps(int words, pq_word *out, uint32_t first, uint32_t end)
+{
+    for (; first < end; first++)
+        words == 4 ? keccak_chain16(first) : words == 6 ? keccak_chain24(first) : keccak_chain32(first);
+    squeeze_burst(out, words);
+}
+
+PQ_INLINE void node(int words, pq_word *out, const pq_word *prefix, const pq_word *two)
+{
+    start(words, prefix);
+    absorb_burst(absorb_burst(two, words), words);
+    finish();
+    squeeze_burst(out, words);
+}
+
+PQ_INLINE void chain(int words, pq_word *out, const pq_word *prefix, const pq_word *in,
+                     uint32_t first, uint32_t end)
+{
+    start(words, prefix);
+    keccak_keep();
+    keccak_clear();
+    absorb_burst(in, words);
+    keccak_seek(0);
+    steps(words, out, first, end);
+}
+
+PQ_INLINE void secret(int words, pq_word *out, const pq_word *prefix, const pq_word *seed,
+                      uint32_t end)
+{
+    start(words, prefix);
+    keccak_keep();
+    keccak_seek(4 * (words + TYPE + 1) - 1);
+    keccak_absorb(TO_PRF);
+    keccak_seek(4 * (words + ADDRESS_WORDS));
+    absorb_burst(seed, words);
+    finish();
+    steps(words, out, 0, end);
+}
+
+FOR_EACH_N(DEFINE_HASHES)

@@ -1,0 +1,158 @@
+/* SLH-DSA (FIPS 205, sections 7, 9 and 10). The includer gives the parameter set. */
+#include <pqcore/slhdsa.h>
+
+#include "message.h"
+#include "slhdsa_fors.h"
+#include "slhdsa_xmss.h"
+
+#define EXPORTED(name) PQ_JOIN(slhdsa_shake_, SET, _##name)
+
+_Static_assert(SIG_BYTES == PQ_JOIN(SLHDSA_SHAKE_, SET_IN_CAPITALS, _SIG_BYTES), "its size");
+
+/* A secret key is SK.seed and SK.prf, then the public key: PK.seed and PK.root. */
+enum { SK_PRF = N, SK_PK = 2 * N, PK_ROOT = N };
+
+enum {
+    TREE_BITS = HEIGHT - TREE_HEIGHT,
+    FORS_BYTES = (FORS_TREES * FORS_HEIGHT + 7) / 8,
+    TREE_BYTES = (TREE_BITS + 7) / 8,
+    LEAF_BYTES = (TREE_HEIGHT + 7) / 8,
+};
+
+/* What H_msg picks: the FORS leaves, and the key pair that they belong to. */
+typedef struct {
+    uint8_t digest[FORS_BYTES + TREE_BYTES + LEAF_BYTES];
+    uint64_t tree;
+    uint32_t leaf;
+} choice;
+
+static uint64_t number_at(const uint8_t *bytes, int count)
+{
+    uint64_t number = 0;
+    while (count--)
+        number = number << 8 | *bytes++;
+    return number;
+}
+
+/* Of n bytes, `length` more, and the message. */
+static void hash_message(workspace *w, uint8_t *out, size_t outlen, const uint8_t *first,
+                         const uint8_t *second, size_t length, const message *m)
+{
+    pq_sponge_start(&w->sponge, SHAKE256_RATE);
+    pq_sponge_absorb(&w->sponge, first, N);
+    pq_sponge_absorb(&w->sponge, second, length);
+    absorb_message(&w->sponge, m);
+    pq_sponge_finish(&w->sponge, SHAKE_DOMAIN);
+    pq_sponge_squeeze(&w->sponge, out, outlen);
+}
+
+static void choose(workspace *w, choice *c, const uint8_t *r, const uint8_t *pk, const message *m)
+{
+    hash_message(w, c->digest, sizeof c->digest, r, pk, 2 * N, m);
+    const uint8_t *const tree = c->digest + FORS_BYTES;
+    c->tree = number_at(tree, TREE_BYTES) & UINT64_MAX >> (64 - TREE_BITS);
+    c->leaf = (uint32_t)number_at(tree + TREE_BYTES, LEAF_BYTES) % (1 << TREE_HEIGHT);
+    memcpy(&w->leaf.seed, pk, N);
+    set_tree(w, 0, c->tree);
+}
+
+static void go_up(workspace *w, choice *c, uint32_t layer)
+{
+    c->leaf = (uint32_t)c->tree % (1 << TREE_HEIGHT);
+    set_tree(w, layer, c->tree >>= TREE_HEIGHT);
+}
+
+static void wipe(workspace *w)
+{
+    pq_sponge_end(&w->sponge);
+    pq_wipe(w, sizeof *w);
+}
+
+/* Algorithm 18. */
+int EXPORTED(keygen)(uint8_t *pk, uint8_t *sk, const uint8_t seed[3 * N])
+{
+    workspace w;
+    value root;
+    memcpy(&w.secret_seed, seed, N);
+    memcpy(&w.leaf.seed, seed + SK_PK, N);
+    set_tree(&w, LAYERS - 1, 0);
+    xmss_sign(&w, &root, 0, NULL);
+    memcpy(sk, seed, 3 * N);
+    memcpy(sk + SK_PK + PK_ROOT, &root, N);
+    memcpy(pk, sk + SK_PK, 2 * N);
+    wipe(&w);
+    return 0;
+}
+
+/* Algorithms 19 and 12. */
+static int sign(uint8_t *sig, const message *m, const uint8_t *sk, const uint8_t *rnd)
+{
+    workspace w;
+    choice c;
+    value node;
+    hash_message(&w, sig, N, sk + SK_PRF, rnd ? rnd : sk + SK_PK, N, m);
+    choose(&w, &c, sig, sk + SK_PK, m);
+    memcpy(&w.secret_seed, sk, N);
+    fors_sign(&w, &node, c.digest, c.leaf, sig + N);
+    sig += N + FORS_TREES * FORS_TREE_BYTES;
+    for (uint32_t layer = 0; layer < LAYERS; sig += LAYER_BYTES) {
+        xmss_sign(&w, &node, c.leaf, sig);
+        go_up(&w, &c, ++layer);
+    }
+    wipe(&w);
+    return 0;
+}
+
+/* Algorithms 20 and 13. */
+static int verify(const uint8_t *sig, size_t siglen, const message *m, const uint8_t *pk)
+{
+    workspace w;
+    choice c;
+    value node;
+    if (siglen != SIG_BYTES)
+        return 1;
+    choose(&w, &c, sig, pk, m);
+    fors_recover(&w, &node, c.digest, c.leaf, sig + N);
+    sig += N + FORS_TREES * FORS_TREE_BYTES;
+    for (uint32_t layer = 0; layer < LAYERS; sig += LAYER_BYTES) {
+        xmss_recover(&w, &node, c.leaf, sig);
+        go_up(&w, &c, ++layer);
+    }
+    pq_sponge_end(&w.sponge);
+
+    const pq_word *const root = words_at(pk + PK_ROOT, w.stack);
+    uint32_t difference = 0;
+    for (int i = 0; i < WORDS; i++)
+        difference |= root[i] ^ node.words[i];
+    return difference != 0;
+}
+
+int EXPORTED(sign)(uint8_t *sig, const uint8_t *m, size_t mlen, const uint8_t *ctx, size_t ctxlen,
+                   const uint8_t *sk, const uint8_t *rnd)
+{
+    if (ctxlen > SLHDSA_MAX_CONTEXT_BYTES)
+        return 1;
+    return sign(sig, &(message){2, ctx, ctxlen, m, mlen}, sk, rnd);
+}
+
+int EXPORTED(verify)(const uint8_t *sig, size_t siglen, const uint8_t *m, size_t mlen,
+                     const uint8_t *ctx, size_t ctxlen, const uint8_t *pk)
+{
+    if (ctxlen > SLHDSA_MAX_CONTEXT_BYTES)
+        return 1;
+    return verify(sig, siglen, &(message){2, ctx, ctxlen, m, mlen}, pk);
+}
+
+/* For tests: `m` is the standard's M'. */
+
+int EXPORTED(sign_internal)(uint8_t *sig, const uint8_t *m, size_t mlen, const uint8_t *sk,
+                            const uint8_t *rnd)
+{
+    return sign(sig, &(message){0, NULL, 0, m, mlen}, sk, rnd);
+}
+
+int EXPORTED(verify_internal)(const uint8_t *sig, size_t siglen, const uint8_t *m, size_t mlen,
+                              const uint8_t *pk)
+{
+    return verify(sig, siglen, &(message){0, NULL, 0, m, mlen}, pk);
+}

@@ -1,0 +1,82 @@
+/* What follows from a parameter set, and the workspace of an operation. */
+#ifndef PQCORE_SLHDSA_SET_H
+#define PQCORE_SLHDSA_SET_H
+
+#include "slhdsa_hash.h"
+
+#define FOR_N(name) PQ_JOIN(slhdsa_hash_, name, N)
+
+enum {
+    WORDS = N / 4,
+    TREE_HEIGHT = HEIGHT / LAYERS,
+    LAST_STEP = 15, /* of a chain: a digit has four bits */
+    CHAINS = 2 * N + 3,
+    TALLEST = (int)TREE_HEIGHT > (int)FORS_HEIGHT ? TREE_HEIGHT : FORS_HEIGHT,
+    FORS_TREE_BYTES = (1 + FORS_HEIGHT) * N,
+    LAYER_BYTES = (CHAINS + TREE_HEIGHT) * N,
+    SIG_BYTES = N + FORS_TREES * FORS_TREE_BYTES + LAYERS * LAYER_BYTES,
+};
+_Static_assert((int)FORS_TREES <= (int)CHAINS, "the roots fit where the ends of the chains go");
+
+typedef struct {
+    uint32_t words[WORDS];
+} value;
+
+typedef struct {
+    value seed;
+    uint32_t address[ADDRESS_WORDS];
+} prefix;
+
+typedef struct {
+    value secret_seed;
+    pq_sponge sponge;
+    prefix leaf, node; /* apart, since making a leaf comes between the nodes of a tree */
+    uint8_t digits[CHAINS];
+    value ends[CHAINS];
+    value stack[TALLEST + 1];
+} workspace;
+
+#define WORDS_OF(object) ((pq_word *)(object))
+
+/* Compilers would call a library for a byte swap. */
+PQ_INLINE uint32_t big_endian(uint32_t x)
+{
+    return x << 24 | (x & 0xFF00) << 8 | (x >> 8 & 0xFF00) | x >> 24;
+}
+
+PQ_INLINE void set(prefix *p, int word, uint32_t number) { p->address[word] = big_endian(number); }
+
+static void set_type(prefix *p, uint32_t type, uint32_t key_pair)
+{
+    set(p, TYPE, type);
+    set(p, KEY_PAIR, key_pair);
+    p->address[CHAIN] = p->address[HASH] = 0;
+}
+
+static void set_tree(workspace *w, uint32_t layer, uint64_t tree)
+{
+    set(&w->leaf, LAYER, layer);
+    w->leaf.address[LAYER + 1] = 0;
+    set(&w->leaf, TREE_HIGH, (uint32_t)(tree >> 32));
+    set(&w->leaf, TREE_LOW, (uint32_t)tree);
+    memcpy(&w->node, &w->leaf, sizeof w->node);
+}
+
+/* A value of a signature as words, through `spare` if it is not aligned. */
+PQ_INLINE const pq_word *words_at(const uint8_t *in, value *spare)
+{
+    return pq_is_aligned(in) ? (const void *)in : memcpy(spare, in, N);
+}
+
+/* T of the first `count` ends, under the leaf's address with this type. */
+static void compress(workspace *w, value *out, uint32_t type, uint32_t key_pair, size_t count)
+{
+    set_type(&w->leaf, type, key_pair);
+    pq_sponge_start(&w->sponge, SHAKE256_RATE);
+    pq_sponge_absorb(&w->sponge, (const uint8_t *)&w->leaf, sizeof w->leaf);
+    pq_sponge_absorb(&w->sponge, (const uint8_t *)w->ends, count * N);
+    pq_sponge_finish(&w->sponge, SHAKE_DOMAIN);
+    pq_sponge_squeeze(&w->sponge, (uint8_t *)out, N);
+}
+
+#endif

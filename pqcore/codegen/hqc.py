@@ -1,0 +1,134 @@
+"""Generates hqc_block_product: a carry-less product of two blocks, by Karatsuba's method."""
+
+from collections.abc import Callable, Sequence
+from functools import cache, partial, reduce
+from itertools import combinations, product
+
+from pqcore.codegen.kernel.assembly import MACROS, NOTICE, function_lines, line
+from pqcore.codegen.kernel.loop import WORD_BYTES
+from pqcore.codegen.kernel.registers import PRESERVED, SCRATCH
+from pqcore.codegen.straight.code import Address, Block, Word
+from pqcore.codegen.straight.frame import FIRST_FREE, Frame
+from pqcore.codegen.straight.registers import allocate
+from pqcore.codegen.straight.scheduler import schedule
+from pqcore.config import Config
+from pqcore.extensions.carryless import CLMUL, CLMULH, WIDE
+from pqcore.extensions.horcrux.field import KARATSUBA
+
+NAME = "hqc_block_product"
+BLOCK_WORDS = 12  # firmware/lib/hqc/hqc_primitives.h has the same
+
+_POINTERS = ("a0", "a1", "a2")  # out, a and b
+_SPACING = 4
+
+Words = Sequence[Word]  # a polynomial, the lowest word first
+
+
+def library_kernels(config: Config) -> dict[str, Callable[[], str]]:
+    return {NAME: partial(_function_text, config)}
+
+
+def _function_text(config: Config) -> str:
+    out, *inputs = (
+        [Address(pointer, WORD_BYTES * index) for index in range(2 * BLOCK_WORDS)]
+        for pointer in _POINTERS
+    )
+    builder = _Builder(config)
+    result = builder.product(*([Word(home) for home in each[:BLOCK_WORDS]] for each in inputs))
+    for word, home in zip(result, out, strict=True):
+        word.home = home
+    pool = [name for name in (*SCRATCH, *PRESERVED) if name not in _POINTERS]
+    steps = builder.block.steps
+    ops = allocate(steps, pool, given={}, kept={}, stored=result, spill_offset=FIRST_FREE)
+    frame = Frame(ops, FIRST_FREE)
+    body = [
+        line("addi", f"sp, sp, -{frame.size}"),
+        *(op.text for op in schedule([*frame.opening, *ops, *frame.closing], config.timing)),
+        line("addi", f"sp, sp, {frame.size}"),
+    ]
+    heading = f"/* {NAME}(out in a0, a in a1, b in a2): of {BLOCK_WORDS} words by {BLOCK_WORDS}. */"
+    return "\n".join([MACROS + NOTICE, heading, *function_lines(NAME, body, weak=False), ""])
+
+
+class _Builder:
+    def __init__(self, config: Config) -> None:
+        self.block, present = Block(), config.latencies
+        self._constant = cache(self.block.constant)
+        self._limb_words, self._limb_product = 1, self._by_integer_products
+        if KARATSUBA[0].mnemonic in present:
+            self._limb_words, self._limb_product = 2, self._by_four_steps
+        if CLMUL.mnemonic in present:
+            self._limb_words, self._limb_product = 1, self._by_halves
+        # Three limbs take fewer instructions by the school method, if a product is only one.
+        self._is_cheap = WIDE.mnemonic in present
+        if self._is_cheap:
+            self._limb_product = self._at_once
+
+    def product(self, a: Words, b: Words) -> Words:
+        limbs = len(a) // self._limb_words
+        if limbs == 1:
+            self.block.comment = "multiply"
+            return self._limb_product(a, b)
+        ways = 3 if limbs % 2 else 2
+        size = len(a) // ways
+        parts = [(a[at : at + size], b[at : at + size]) for at in range(0, len(a), size)]
+        total: dict[int, Word] = {}
+        if ways == 3 and self._is_cheap:
+            for i, j in product(range(ways), repeat=2):
+                self._add(total, self.product(parts[i][0], parts[j][1]), size * (i + j))
+            return _in_order(total)
+
+        # With x a part's weight, a b = (1 + x + ...) (sum of x^i ai bi) + sum of the cross terms.
+        straight: dict[int, Word] = {}
+        for i, factors in enumerate(parts):
+            self._add(straight, self.product(*factors), size * i)
+        for i in range(ways):
+            self._add(total, _in_order(straight), size * i)
+        for i, j in combinations(range(ways), 2):
+            sums = (self._sum(x, y) for x, y in zip(parts[i], parts[j], strict=True))
+            self._add(total, self.product(*sums), size * (i + j))
+        return _in_order(total)
+
+    def _sum(self, a: Words, b: Words) -> Words:
+        self.block.comment = "add two parts"
+        return [self._xor(*pair) for pair in zip(a, b, strict=True)]
+
+    def _add(self, total: dict[int, Word], words: Words, start: int) -> None:
+        self.block.comment = "collect"
+        for index, word in enumerate(words, start):
+            total[index] = self._xor(total[index], word) if index in total else word
+
+    def _xor(self, a: Word, b: Word) -> Word:
+        return self.block.compute("xor", a, b)
+
+    def _at_once(self, a: Words, b: Words) -> Words:
+        return self.block.apply(WIDE, *a, *b)
+
+    def _by_halves(self, a: Words, b: Words) -> Words:
+        return [self.block.compute(each.mnemonic, *a, *b) for each in (CLMUL, CLMULH)]
+
+    def _by_four_steps(self, a: Words, b: Words) -> Words:
+        sources = [(a[0], b[0]), (a[1], b[1]), (a[0], b[0]), ()]
+        (word0,), (word3,), (word1,), (word2,) = (
+            self.block.apply(step, *each, is_stateful=True)
+            for step, each in zip(KARATSUBA, sources, strict=True)
+        )
+        return [word0, word1, word2, word3]
+
+    def _by_integer_products(self, a: Words, b: Words) -> Words:
+        """With only every fourth bit set, a column's sum of at most 8 cannot reach the next."""
+        compute = self.block.compute
+        masks = [self._constant(0x1111_1111 << shift) for shift in range(_SPACING)]
+        xs, ys = ([compute("and", *word, mask) for mask in masks] for word in (a, b))
+        halves = []
+        for mnemonic in ("mul", "mulhu"):
+            columns = []
+            for column, mask in enumerate(masks):
+                terms = [compute(mnemonic, x, ys[column - i]) for i, x in enumerate(xs)]
+                columns.append(compute("and", reduce(self._xor, terms), mask))
+            halves.append(reduce(self._xor, columns))
+        return halves
+
+
+def _in_order(words: dict[int, Word]) -> Words:
+    return [words[index] for index in range(len(words))]

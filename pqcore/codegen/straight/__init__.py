@@ -1,0 +1,1 @@
+"""Long straight-line functions, whose values outnumber the registers."""

@@ -1,0 +1,31 @@
+"""ML-KEM's Compress, for the four widths of its ciphertexts."""
+
+from functools import partial
+
+from pqcore.extensions.horcrux.encoding import one_source
+from pqcore.isa.extension import Extension
+from pqcore.isa.fields import signed
+from pqcore.isa.pairs import Q
+from pqcore.units.horcrux.compress import INPUT_BITS, WIDTHS, Compression
+
+
+def _compress(width: int, word: int) -> int:
+    x = signed(word, INPUT_BITS) % Q
+    return ((x << width) + Q // 2) // Q % (1 << width)
+
+
+COMPRESS = {
+    width: one_source(
+        f"compress{number}",
+        funct7=0x24 + number,
+        reference=partial(_compress, width),
+        summary=f"rd = Compress_{width} of the signed low {INPUT_BITS} bits of rs1, mod {Q}",
+    )
+    for number, width in enumerate(WIDTHS, 1)
+}
+
+EXTENSIONS = (
+    Extension(
+        "horcrux_compress", [*COMPRESS.values()], unit=Compression, latency=Compression.LATENCY
+    ),
+)
