@@ -39,7 +39,13 @@ _EVENTS = data.StructLayout(
         **dict.fromkeys(("hung", "external_edge"), 8),
     }
 )
+CONTROL_BYTES = (CONTROLS.size + 31) // 32 * 4
 REPORT_BYTES = (_EVENTS.size + 2 * RETIRED.size) // 8  # the events, and one record or a pair
+
+# The ports of the harness.
+INPUTS = ("controls", "fetch_word", "next_word", "read_data")
+OUTPUTS = ("fetch_index", "data_request", "data_index", "write_lanes", "write_data")
+OUTPUTS += ("attention", "report")
 
 _CODES = {8: "B", 16: "H", 32: "I", 64: "Q"}
 _RETIRED_FORMAT, _EVENTS_FORMAT = (

@@ -1,4 +1,4 @@
-"""The `python` engine: the RTL, simulated in Python. Slow, but it needs no C++ build."""
+"""The `python` engine: the RTL, simulated in Python. Slow, but it needs no C build."""
 
 import sys
 from contextlib import nullcontext, redirect_stdout
@@ -10,28 +10,13 @@ from amaranth.sim import Simulator
 
 from pqcore.config import Config
 from pqcore.errors import PqcoreError, blamed
-from pqcore.sim.harness import CLOCK_PERIOD, REPORT_BYTES, Driver, Harness
+from pqcore.sim.harness import CLOCK_PERIOD, INPUTS, OUTPUTS, REPORT_BYTES, Driver, Harness
 from pqcore.sim.remembered import remembered
 from pqcore.sim.run import Run
-from pqcore.sim.translate import UntranslatableError, load, source_text
+from pqcore.sim.translate import Stepper, UntranslatableError, load, python_text
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from amaranth.sim._async import ProcessContext
-
-    from pqcore.sim.translate import Cycles
-
-_INPUTS = ("controls", "fetch_word", "next_word", "read_data")
-_OUTPUTS = (
-    "fetch_index",
-    "data_request",
-    "data_index",
-    "write_lanes",
-    "write_data",
-    "attention",
-    "report",
-)
 
 
 class _Surroundings:
@@ -65,9 +50,9 @@ class PythonEngine:
         self.config = config
 
     @cached_property
-    def _translated(self) -> "Callable[[], Cycles] | None":
+    def _translated(self) -> Stepper | None:
         def make() -> str:
-            return source_text(Harness(self.config), _INPUTS, _OUTPUTS)
+            return python_text(Harness(self.config), INPUTS, OUTPUTS)
 
         try:
             return load(remembered("translated", self.config, make))
@@ -88,7 +73,7 @@ class PythonEngine:
     def run_in_amaranth(self, run: Run) -> None:
         top, outside = Harness(self.config), _Surroundings(run)
         inputs, outputs = (
-            [Value.cast(getattr(top, n)) for n in names] for names in (_INPUTS, _OUTPUTS)
+            [Value.cast(getattr(top, n)) for n in names] for names in (INPUTS, OUTPUTS)
         )
 
         stdout = sys.stdout  # the program keeps it, and a unit's Print goes to standard error

@@ -19,7 +19,7 @@ from amaranth.lib.wiring import In, Out
 from pqcore.isa.keccak import LANE_BITS, LANES, ORIGINS, ROTATIONS, ROUND_CONSTANTS, ROUNDS, lane
 from pqcore.units.interface import StatefulUnit
 from pqcore.units.keccak_chain import CHAINS, LOADS, ChainInput
-from pqcore.units.logic import named
+from pqcore.units.logic import from_table, named
 
 POSITION_BITS = 8
 _BANKS = 4
@@ -64,23 +64,13 @@ class _Round(wiring.Component):
             mixed = self.before[origin] ^ effects[origin % 5]
             m.d.comb += signal.eq(Mux(self.running, mixed.rotate_left(ROTATIONS[origin]), 0))
 
+        constant = from_table([0, *reversed(ROUND_CONSTANTS)], self.rounds_left)
         for index, after in enumerate(self.after):
             y, x = divmod(index, 5)
             chi = moved[index] ^ (~moved[lane(x + 1, y)] & moved[lane(x + 2, y)])
-            iota = chi ^ self._constant() if index == 0 else chi
+            iota = chi ^ constant if index == 0 else chi
             m.d.comb += after.eq(iota | (self.word.replicate(2) | self.block[index]))
         return m
-
-    def _constant(self) -> Value:
-        constants = [0, *reversed(ROUND_CONSTANTS)]  # by the rounds left
-        tables = [
-            sum((constant >> bit & 1) << left for left, constant in enumerate(constants))
-            for bit in range(LANE_BITS)
-        ]
-        return Cat(
-            Const(table, 32).bit_select(self.rounds_left, 1) if table else Const(0, 1)
-            for table in tables
-        )
 
 
 class KeccakUnit(StatefulUnit):

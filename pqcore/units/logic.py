@@ -13,6 +13,15 @@ def one_hot_mux(choices: Iterable[tuple[Value, Value]]) -> Value:
     return reduce(operator.or_, terms) if terms else Const(0)
 
 
+def from_table(table: Sequence[int], index: Value) -> Value:
+    """Plain logic, which on a few bits beats arithmetic. Past the table's end it is zero."""
+    columns = (
+        sum((entry >> bit & 1) << row for row, entry in enumerate(table))
+        for bit in range(max(table).bit_length())
+    )
+    return Cat(Const(each, 1 << len(index)).bit_select(index, 1) if each else 0 for each in columns)
+
+
 def named(m: Module, name: str, value: Value, *, registered: bool = False) -> Signal:
     """`value` as a signal: in this cycle, or in the next if `registered`.
 

@@ -5,7 +5,7 @@ from functools import cache
 
 import z3
 
-from pqcore.sim.translate import runs
+from pqcore.sim.translate.circuit import runs
 from pqcore.units.netlist import netlist_of, nir
 
 

@@ -1,24 +1,21 @@
 """Turns random bits into two coefficients, by rejection or as centred binomial samples."""
 
-from amaranth.hdl import Array, Const, Module, Mux, Value
+from amaranth.hdl import Module, Mux, Value
 
 from pqcore.isa.pairs import COEFFICIENT_BITS, Q
 from pqcore.units.interface import PureUnit
 from pqcore.units.lattice.pair_lanes import fields, pair
-from pqcore.units.logic import named
+from pqcore.units.logic import from_table, named
 
 LARGEST_ETA = 3
-
-
-def _lookup(table: list[int], index: Value) -> Value:
-    """Logic, where arithmetic on so few bits would waste a carry chain."""
-    return Value.cast(Array(Const(each, max(table).bit_length()) for each in table)[index])
 
 
 def _raised_sample(word: Value, eta: int, lane: int) -> Value:
     """The sample plus LARGEST_ETA."""
     ones = [bits.bit_count() for bits in range(1 << eta)]
-    return _lookup([LARGEST_ETA + x - y for y in ones for x in ones], fields(word, 2 * eta)[lane])
+    return from_table(
+        [LARGEST_ETA + x - y for y in ones for x in ones], fields(word, 2 * eta)[lane]
+    )
 
 
 class PairSampling(PureUnit):
@@ -43,7 +40,7 @@ class PairSampling(PureUnit):
         for lane in range(2):
             wide, narrow = (_raised_sample(word, eta, lane) for eta in (3, 2))
             raised = later(f"raised{lane}", Mux(self.runs("lattice.binomial3"), wide, narrow))
-            samples.append(named(m, f"sample{lane}", _lookup(residues, raised)))
+            samples.append(named(m, f"sample{lane}", from_table(residues, raised)))
 
         m.d.comb += [
             self.results[0].eq(Mux(accepts, advanced, pair(*samples))),

@@ -1,4 +1,4 @@
-// The compiled engine's clock loop and RAM. top.cc is the Harness of harness.py, through CXXRTL.
+// harness.c for waveforms, Print and Assert. top.cc is the Harness of harness.py, through CXXRTL.
 #include <cstdint>
 #include <cstdio>
 #include <cstring>

@@ -1,0 +1,108 @@
+"""A circuit as C for Clang: `struct circuit`, its value at `RESET`, and `tick`.
+
+`tick` runs one cycle from the inputs i_NAME, and leaves in o_NAME the outputs before its edge.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from amaranth.lib import wiring
+
+from pqcore.sim.translate.circuit import Circuit, Register
+from pqcore.sim.translate.terms import CHOICE, Node, Term, printer, uses_of, width_of
+
+_WORD_BITS = 64
+
+# C leaves a shift by the whole width undefined.
+_PRELUDE = """#include <stdint.h>
+#define SHIFT(type, a, op, b) ({ auto by = (b); by < 8 * sizeof(type) ? (type)(a) op by : 0; })
+"""
+
+
+def c_text(component: wiring.Component, inputs: Sequence[str], outputs: Sequence[str]) -> str:
+    circuit = Circuit(component, inputs, outputs, word_bits=_WORD_BITS)
+    members = [f"{_type(each.width)} {each.name};" for each in circuit.inputs.values()]
+    members += [f"{_type(width_of(term))} o_{name};" for name, term in circuit.outputs.items()]
+    initial = []
+    for variable, reset, _ in circuit.registers:
+        members.append(f"{_type(variable.width)} {variable.name};")
+        initial.append(f".{variable.name} = {_spell(reset, [])},")
+    for name, (width, words) in circuit.memories.items():
+        members.append(f"{_type(width)} {name}[{len(words)}];")
+        initial.append(f".{name} = {{{', '.join(_spell(word, []) for word in words)}}},")
+    lines = [_PRELUDE, "struct circuit {", *members, "};"]
+    lines += ["static const struct circuit RESET = {", *initial, "};"]
+    lines += ["static inline void tick(struct circuit *restrict c) {", *_statements(circuit), "}"]
+    return "\n".join(lines) + "\n"
+
+
+def _statements(circuit: Circuit) -> list[str]:
+    """Registers that share an enable get one `if`, with all the logic that only they need. So a
+    unit that is idle costs nothing."""
+    groups: dict[Term, list[Register]] = defaultdict(list)
+    for register in circuit.registers:
+        enable, value = 1, register.next
+        if (
+            isinstance(value, Node)
+            and value.name == CHOICE
+            and value.arguments[2] is register.variable
+        ):
+            enable, value, _ = value.arguments
+        groups[enable].append(register._replace(next=value))
+    roots = {enable: [each.next for each in group] for enable, group in groups.items()}
+    written = [term for write in circuit.writes for term in (write.mask, write.address, write.word)]
+    roots[1] = [*roots.get(1, []), *groups, *circuit.outputs.values(), *written]
+
+    owners: dict[Node, Term] = {}
+    for enable, terms in roots.items():
+        owners |= {node: 1 if node in owners else enable for node in uses_of(terms)}
+    blocks: dict[Term, list[str]] = {enable: [] for enable in roots}
+
+    def define(name: str, node: Node, value: str) -> None:
+        blocks[owners[node]].append(f"const {_type(node.width)} {name} = {value};")
+
+    text = printer((term for terms in roots.values() for term in terms), _spell, define)
+    always, guarded, stores = blocks[1], [], []
+    for name, term in circuit.outputs.items():
+        always.append(f"c->o_{name} = {text(term)};")
+    for n, (memory, *terms) in enumerate(circuit.writes):
+        for name, term in zip(("mask", "at", "word"), terms, strict=True):
+            always.append(f"const {_type(width_of(term))} {name}{n} = {text(term)};")
+        word = f"c->{memory}[at{n}]"
+        stores.append(f"{word} ^= ({word} ^ word{n}) & mask{n};")
+    for n, (enable, group) in enumerate(groups.items()):
+        always.append(f"const int enable{n} = {text(enable)};")
+        block = [] if enable == 1 else blocks[enable]
+        for variable, _, value in group:
+            always.append(f"{_type(variable.width)} next_{variable.name};")
+            block.append(f"next_{variable.name} = {text(value)};")
+        guarded += [f"if (enable{n}) {{", *block, "}"]
+        names = (each.variable.name for each in group)
+        stores += [f"if (enable{n}) {{", *(f"c->{name} = next_{name};" for name in names), "}"]
+    return always + guarded + stores
+
+
+def _type(width: int) -> str:
+    if width <= _WORD_BITS:
+        return "uint32_t" if width <= 32 else "uint64_t"
+    return f"unsigned _BitInt({-(-width // _WORD_BITS) * _WORD_BITS})"
+
+
+def _spell(term: Term, arguments: list[str]) -> str:
+    if isinstance(term, int):
+        return f"{term:#x}{'u' if term.bit_length() <= _WORD_BITS else 'uwb'}"
+    if term.name == CHOICE:
+        value = "{} ? {} : {}".format(*arguments)
+    elif term.is_binary:
+        span, (a, b) = _type(max(term.width, *map(width_of, term.arguments))), arguments
+        distance = term.arguments[1]
+        is_safe = isinstance(distance, int) and distance < max(
+            term.width, width_of(term.arguments[0])
+        )
+        is_plain = is_safe or term.name not in ("<<", ">>")
+        value = (
+            f"({span}){a} {term.name} {b}" if is_plain else f"SHIFT({span}, {a}, {term.name}, {b})"
+        )
+    else:
+        return f"c->{term.name}" + "".join(f"[{address}]" for address in arguments)
+    return f"({_type(term.width)})({value})"
