@@ -1,5 +1,6 @@
 """Helpers that several test modules share."""
 
+import json
 import os
 import subprocess
 import sys
@@ -21,9 +22,31 @@ from pqcore.toolchain.firmware import build_bare, build_program
 ROOT = Path(__file__).parent.parent
 
 
+def nist_cases(file, parameter_set, *hexadecimal):
+    """With these fields as bytes. It skips the test if the vectors are not beside the project."""
+    path = ROOT.parent / "shared/vectors" / f"{file}.json"
+    if not path.exists():
+        pytest.skip("the published vectors are not beside the project")
+    cases = json.loads(path.read_text(encoding="utf-8"))["cases"]
+    chosen = [case for case in cases if case["parameter_set"] == parameter_set]
+    assert chosen
+    return [case | {x: bytes.fromhex(case[x]) for x in hexadecimal if x in case} for case in chosen]
+
+
+def slow_unless(quick, choices):
+    """Parameters, of which only those in `quick` run with the quick tests."""
+    return [
+        pytest.param(
+            *each if isinstance(each, tuple) else [each],
+            marks=[pytest.mark.slow] * (each not in quick),
+        )
+        for each in choices
+    ]
+
+
 def presets(*, quick):
     """Every preset, as parameters. Those not listed run with the slow tests."""
-    return [pytest.param(name, marks=[pytest.mark.slow] * (name not in quick)) for name in PRESETS]
+    return slow_unless(quick, PRESETS)
 
 
 @cache
@@ -37,11 +60,11 @@ def engine_for(config, name):
 
 
 @cache
-def compiled(text, config, suffix=".S", cc=None):
+def compiled(text, config, suffix=".S", cc=None, callee=None):
     with TemporaryDirectory() as folder:
         source = Path(folder, f"test{suffix}")
         source.write_text(text + "\n", encoding="utf-8")
-        return build_program(source, config, find_compiler(cc))
+        return build_program(source, config, find_compiler(cc), callee=callee)
 
 
 _AROUND = f"""

@@ -7,9 +7,10 @@ import subprocess
 import sys
 
 import pytest
-from support import ROOT, cli
+from support import ROOT, cli, slow_unless
 
 from pqcore import Config
+from pqcore.cli import pqcore
 from pqcore.cli.examples import DEMOS
 
 PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -23,7 +24,13 @@ def run_python(*arguments, cwd):
     assert result.returncode == 0, result.stdout + result.stderr
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def parse(command, *arguments):
+    pqcore.commands[command].make_context(command, list(arguments))
+
+
+@pytest.mark.parametrize(
+    "page", slow_unless([ROOT / "README.md"], PAGES), ids=lambda page: str(page.relative_to(ROOT))
+)
 def test_page(page, tmp_path):
     text = page.read_text(encoding="utf-8")
     for link in re.findall(r"\]\(([^)#:]+)[)#]", text):
@@ -47,5 +54,7 @@ def test_page(page, tmp_path):
             assert result.returncode == 0, result.stderr
         elif language == "sh":
             for line in code.splitlines():
-                if not ELSEWHERE.search(line):
+                if page.name == "results.md":  # these take hours; tests/bench runs parts of each
+                    parse(*shlex.split(line, comments=True)[1:])
+                elif not ELSEWHERE.search(line):
                     run_python("-m", *shlex.split(line, comments=True), cwd=tmp_path)

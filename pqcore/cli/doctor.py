@@ -1,7 +1,7 @@
 """pqcore doctor"""
 
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from tempfile import TemporaryFile
 
 import click
@@ -15,6 +15,7 @@ from pqcore.errors import PqcoreError
 from pqcore.fpga import program
 from pqcore.memory_map import MIB
 from pqcore.sim.compiled_engine import CompiledEngine
+from pqcore.sim.python_engine import PythonEngine
 from pqcore.toolchain import yowasp
 from pqcore.toolchain.cache import cache_root
 from pqcore.toolchain.compiler import ZIG, find_compiler
@@ -28,14 +29,19 @@ OK, ABSENT, BROKEN = "ok", "absent", "broken"  # only what is optional can be me
 
 @click.command()
 @click.option("--warm", is_flag=True, help="Also do every first-use build now: some minutes.")
+@options.configs
 @options.as_json
-def doctor(warm: bool, as_json: bool) -> None:
-    """Check the compilers, the tools, the cache and the serial ports."""
+def doctor(warm: bool, configs: Callable[[Sequence[str]], list[Config]], as_json: bool) -> None:
+    """Check the compilers, the tools, the cache and the serial ports.
+
+    --warm builds for each --config, or with none, for every preset.
+    """
+    chosen = configs(list(PRESETS))
     rows = list(_rows())
     broken = [row["check"] for row in rows if row["status"] == BROKEN]
     if warm and not broken:
         with progress():
-            _warm()
+            _warm(chosen)
         errors.print("Every first-use build is done.")
     if as_json:
         show_json({"format": FORMAT, "rows": rows, "tools": tool_versions()})
@@ -88,13 +94,14 @@ def _serial_ports() -> str:
     return ", ".join(f"{port.device} ({port.description})" for port in ports)
 
 
-def _warm() -> None:
+def _warm(configs: Sequence[Config]) -> None:
     for tools in yowasp.TOOLS.values():
         for tool in tools:
             yowasp.prepare(tool)
     compilers = dict.fromkeys([find_compiler(), find_compiler("zig")])
-    for config in map(Config.preset, PRESETS):
+    for config in configs:
         for compiler in compilers:
             ntt.firmware(config, compiler)  # a whole program, since zig builds more as it links
             Library(config, compiler).build()
         CompiledEngine(config).prepare()
+        PythonEngine(config).prepare()

@@ -65,7 +65,7 @@ def configs(command: Callable[..., Any]) -> Callable[..., Any]:
 
         return command(configs=chosen, **others)
 
-    text = f"{_CONFIG_HELP} Repeat it to compare."
+    text = f"{_CONFIG_HELP} It may be repeated."
     return click.option("--config", "base", metavar="C", multiple=True, help=text)(
         _changes(resolved)
     )

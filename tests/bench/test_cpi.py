@@ -6,6 +6,7 @@ from pqcore.bench.cpi_results import simulate
 from pqcore.toolchain.compiler import find_compiler
 
 
+@pytest.mark.slow
 def test_ordinary_c_takes_under_1_3_cycles_an_instruction(cc):
     results = simulate([Config.preset("pqvalue")], engine="compiled", compiler=find_compiler(cc))
     rows = results.as_json()["rows"]

@@ -1,5 +1,5 @@
 import pytest
-from support import engine_for
+from support import engine_for, slow_unless
 
 from pqcore import Config, PqcoreError, resources
 from pqcore.bench import ntt
@@ -16,7 +16,7 @@ TARGETS = {
 }
 
 
-@pytest.mark.parametrize("preset", TARGETS)
+@pytest.mark.parametrize("preset", slow_unless(["pqvalue"], TARGETS))
 def test_cycles_stay_within_their_targets(preset, cc):
     rtl, model = (
         simulate([Config.preset(preset)], engine=engine, compiler=find_compiler(cc)).cycles[0]

@@ -7,7 +7,9 @@ from support import ROOT, assert_refused, cli
 
 from pqcore import Config, PqcoreError
 from pqcore.bench import lattice, scheme_results
+from pqcore.cli.display import progress
 from pqcore.toolchain.compiler import find_compiler
+from pqcore.toolchain.progress import Countdown
 
 MAX = Config.preset("max")
 
@@ -29,6 +31,7 @@ def test_a_scheme_is_reported_beside_published_figures():
     assert 3 * 512 < decaps["stack_bytes"] <= 8192 < decaps["code_bytes"]
 
 
+@pytest.mark.slow
 def test_signing_counts_its_rounds():
     row = figures("mldsa", MAX, only=["65"], messages=4)["mldsa65_sign", "max"]
     assert row["messages"] == 4 and row["rounds"] > 1
@@ -90,3 +93,26 @@ def test_what_an_instruction_is_worth():
     (row,) = worth.as_json()["rows"]
     assert row["cycles_without"] > 1.05 * row["cycles"]
     assert 0 < row["luts"] < row["unit_luts"] and worth.as_table().row_count == 1
+
+
+@pytest.mark.slow
+def test_hqc_and_slhdsa():
+    rows = figures("slhdsa", MAX) | figures("hqc", Config.preset("horcrux"), only=["1"])
+    assert len(rows) == 6 and all(
+        row["cycles"] < min(row["published"].values()) for row in rows.values()
+    )
+
+
+def test_a_run_of_hours_is_refused_at_once():
+    result = cli("bench", "slhdsa", "--only", "128s", "--config", "rv32im", "--messages", "1")
+    assert_refused(result, "would take about", "such as max")
+
+
+def test_a_long_run_shows_an_estimate_and_its_progress(capsys):
+    with progress():
+        countdown = Countdown("it", 80_000_000)
+        for cycle in range(0, 80_000_000, 100_000):
+            countdown.reach(cycle)
+    first, *others = capsys.readouterr().err.splitlines()
+    assert first == "Running it: about 80 million cycles"
+    assert [line.split()[2] for line in others] == ["0%,", "25%,", "50%,", "75%,"]

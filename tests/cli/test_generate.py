@@ -32,6 +32,7 @@ def tool(*command, cwd):
     return result.stdout
 
 
+@pytest.mark.slow
 def test_the_files_and_the_ports(tmp_path):
     generate(tmp_path / "my core", "--reset-address", "0x2000_0100", "--set", "name=a */ b \\")
     files = contents(tmp_path / "my core")

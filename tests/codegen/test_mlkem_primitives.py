@@ -8,7 +8,7 @@ from math import floor
 
 import pytest
 from mlkem_support import Caller, Output
-from support import presets
+from support import slow_unless
 
 from pqcore import Config
 from pqcore.codegen.mlkem import library_kernels
@@ -18,7 +18,9 @@ from pqcore.reference import MLKEM
 
 Q, N = MLKEM.q, MLKEM.n
 POLYNOMIAL = Output(2 * N)
-pytestmark = pytest.mark.parametrize("preset", presets(quick=["rv32im", "max"]))
+pytestmark = pytest.mark.parametrize(
+    "preset", slow_unless(["max"], ["max", "rv32im", "pqvalue", "horcrux"])
+)
 
 
 @cache

@@ -10,6 +10,7 @@ from itertools import pairwise
 import pytest
 from dilithium_py.polynomials.polynomials import PolynomialRing as DilithiumRing
 from kyber_py.polynomials.polynomials import PolynomialRing as KyberRing
+from support import slow_unless
 
 from pqcore import Config, Machine
 from pqcore.codegen.ntt import library_kernels
@@ -19,6 +20,7 @@ CYCLE_TARGETS = {  # NTT, inverse, product
     "pqvalue": {"mldsa": (2550, 2700, 1100), "mlkem": (2300, 2450, 1600)},
     "pqvalue1": {"mldsa": (4700, 4900, 1100), "mlkem": (4200, 4300, 1900)},
     "rv32im": {"mldsa": (8600, 10000, 3300), "mlkem": (5500, 6800, 3200)},
+    "horcrux": {"mldsa": (7000, 7600, 2500), "mlkem": (5100, 6000, 3000)},
     "btf": {"mldsa": (1520, 1620, 806), "mlkem": (4050, 4850, 1900)},
     "max": {"mldsa": (1520, 1600, 806), "mlkem": (700, 750, 600)},
 }
@@ -79,7 +81,7 @@ class Library:
     @property
     def ranges(self):
         canonical = (0, self.scheme.q - 1)
-        is_lazy = self.preset in ("rv32im", "btf")
+        is_lazy = self.preset in ("rv32im", "btf", "horcrux")
         return LAZY_RANGES[self.scheme.name] if is_lazy else (canonical, canonical)
 
 
@@ -93,7 +95,7 @@ def scheme(request):
     return request.param
 
 
-@pytest.fixture(params=CYCLE_TARGETS)
+@pytest.fixture(params=slow_unless(["pqvalue", "rv32im"], CYCLE_TARGETS))
 def library(request, scheme):
     return Library(request.param, rtl(request.param), scheme)
 
@@ -233,7 +235,7 @@ def sources(preset, **settings):
     return library_sources(Config.preset(preset, **settings))
 
 
-@pytest.mark.parametrize("preset", CYCLE_TARGETS)
+@pytest.mark.parametrize("preset", slow_unless(["pqvalue"], ["pqvalue", "horcrux", "btf"]))
 def test_an_interrupt_handler_can_trust_sp_gp_and_tp(preset):
     for text in sources(preset).values():
         code = re.sub(r"/\*.*?\*/", "", text)
@@ -242,7 +244,7 @@ def test_an_interrupt_handler_can_trust_sp_gp_and_tp(preset):
         assert all(op == "addi" and int(rest.removeprefix("sp,")) % 16 == 0 for op, rest in on_sp)
 
 
-@pytest.mark.parametrize("preset", CYCLE_TARGETS)
+@pytest.mark.parametrize("preset", slow_unless(["pqvalue"], ["pqvalue", "horcrux", "btf"]))
 def test_the_library_leaves_a_small_board_room(preset):
     lines = "".join(sources(preset, ram_size="32K").values()).splitlines()
     words = sum(line.count(",") + 1 for line in lines if line.startswith("    .word"))
@@ -255,6 +257,7 @@ def test_output_is_repeatable_and_ignores_the_name_of_a_preset():
     assert library_sources(Config(name="rv32im", extensions=["pqvalue"])) == sources("pqvalue")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("preset", "latency"), [("pqvalue", 1), ("pqvalue", 8), ("pqvalue1", 8)])
 def test_other_latencies_are_hidden_too(preset, latency, scheme):
     machine = Machine(Config.preset(preset, butterfly_latency=latency), engine="model")

@@ -50,6 +50,7 @@ def test_the_core_issues_the_pairs_that_were_planned(settings, limits, write):
         assert planned < measured <= min(limit, planned + OVERHEAD)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("preset", "ring", "fusion"),
     [
@@ -66,6 +67,7 @@ def test_fusions_and_rings(preset, ring, fusion, tmp_path):
     check_kernels(Config.preset(preset), ring, fusion, tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",
     [

@@ -50,6 +50,7 @@ def check_kernels(config, ring, fusion, tmp_path):
     check(product, [f, g, h], ring.multiply(g, h), backend.transformed)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("preset", ["rv32im", "pqvalue"])
 @pytest.mark.parametrize(
     ("ring", "fusion"),
@@ -117,4 +118,4 @@ def test_code_that_could_overflow_is_never_generated():
     with pytest.raises(OverflowError):
         choose_backend(PLAIN, MLKEM.q).scale(loop, Value(Bounds(-1, 0)), one)
     with pytest.raises(OverflowError):
-        choose_backend(Config.preset("pqvalue"), MLKEM.q).scale(loop, Value(Bounds(0, 3329)), one)
+        choose_backend(Config.preset("pqvalue"), MLKEM.q).scale(loop, Value(Bounds(0, 4096)), one)

@@ -75,6 +75,7 @@ def test_a_unit_can_refuse_its_operands(write, engine):
         Machine(with_file(EXAMPLES / "accumulator.py"), engine=engine).run(source)
 
 
+@pytest.mark.slow
 def test_an_edit_is_never_missed(write):
     for symbol, result in (("^", 2), ("|", 3)):
         path = write("e.py", HAMMING.replace("a ^ b", f"a {symbol} b"))

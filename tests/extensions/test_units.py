@@ -83,6 +83,7 @@ def test_ready_may_come_late(config_of, waiting):
     config_of(f"{waiting}\n{answer}", 2, "StatefulUnit")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ["python", "compiled"])
 def test_print_goes_to_standard_error_and_assert_ends_the_run(config_of, capfd, engine):
     body = (

@@ -1,13 +1,13 @@
 """Whole ML-DSA on the RTL, against NIST's vectors and dilithium-py."""
 
 import hashlib
-import json
 import random
 from functools import cache
 
 import pytest
-from firmware.mldsa_support import LEVELS, PAINT, as_words, oracle, watched
-from support import ROOT, engine_for, machine
+from dilithium_py import ml_dsa
+from firmware.watcher import PAINT, Core, as_words, watched
+from support import engine_for, machine, nist_cases
 
 from pqcore import Config, Machine, resources
 from pqcore.config import PRESETS
@@ -15,29 +15,38 @@ from pqcore.sim.call import call
 from pqcore.toolchain.compiler import find_compiler
 from pqcore.toolchain.firmware import build_program
 
-VECTORS = ROOT.parent / "shared/vectors"
+LEVELS = (44, 65, 87)
 KIB = 1024
 slow = pytest.mark.slow
 SETS = [pytest.param(level, marks=[slow] * (level != 65)) for level in LEVELS]
 # Generating a set's primitives takes most of the time, so each other preset gets one set.
-OTHERS = {"rv32im": 65, "pqvalue": 65, "pqvalue1": 87, "btf": 44, "nttcop": 44}
+OTHERS = {"rv32im": 65, "pqvalue": 65, "pqvalue1": 87, "btf": 44, "horcrux": 65, "nttcop": 44}
 CASES = [("max", 65), *(pytest.param(*each, marks=slow) for each in OTHERS.items())]
 CASES += [pytest.param("max", level, marks=slow) for level in (44, 87)]
 
 # Seeds, each with a message that it signs in one round.
 ONE_ROUND = {bytes(32): b"9", bytes([1] * 32): b"1"}
 # Thousands of cycles for ML-DSA-65: key generation, a signature of one round, and verification.
-CYCLES = {"max": (90, 210, 95), "pqvalue": (3000, 3600, 2850), "rv32im": (3150, 4200, 3050)}
+CYCLES = {
+    "max": (90, 210, 95),
+    "horcrux": (2250, 2700, 2200),
+    "pqvalue": (3000, 3600, 2850),
+    "rv32im": (3150, 4200, 3050),
+}
+
+
+def oracle(level):
+    return getattr(ml_dsa, f"ML_DSA_{level}")
 
 
 class Scheme:
     def __init__(self, level, preset="max", cc=None, **options):
         self.level, self.oracle, self.options = level, oracle(level), options
-        self.machine = machine(preset, "compiled", cc)
+        self.core = Core(preset, cc)
         self.last = None
 
     def call(self, function, *arguments):
-        self.last = watched(self.machine, self.level, function, *arguments, **self.options)
+        self.last = watched(self.core, f"mldsa{self.level}_{function}", *arguments, **self.options)
         return self.last.value
 
     def keygen(self, seed):
@@ -70,15 +79,9 @@ def signed(level, m=b"message"):
 
 
 def vectors(kind, level):
-    if not VECTORS.exists():
-        pytest.skip("NIST's vectors are not here")
-    cases = json.loads((VECTORS / f"ml-dsa-{kind}.json").read_text(encoding="utf-8"))["cases"]
-    hexadecimal = {"xi", "pk", "sk", "M", "ctx", "rnd", "sigma"}
-    return [
-        {key: bytes.fromhex(value) if key in hexadecimal else value for key, value in case.items()}
-        for case in cases
-        if case["parameter_set"] == f"ML-DSA-{level}"
-    ]
+    return nist_cases(
+        f"ml-dsa-{kind}", f"ML-DSA-{level}", "xi", "pk", "sk", "M", "ctx", "rnd", "sigma"
+    )
 
 
 def test_every_preset_is_covered():
@@ -208,6 +211,7 @@ def check_stack_and_cycles(preset, cc):
         assert (sig, rounds) == (scheme.oracle.sign(sk, m, deterministic=True), 1)
         signings.append(scheme.last)
         public |= matrix_words(65, pk[:32]) | {*as_words(pk + sk[64:128] + sig)}
+        public.add(sig[-1])  # the number of hints
     assert_nothing_secret(generated, public)
     assert_nothing_secret(signings, public)
     assert scheme.accepts(pk, m, sig)
@@ -223,7 +227,7 @@ def test_stack_and_cycles_on_max(cc):
 
 
 @slow
-@pytest.mark.parametrize("preset", ["rv32im", "pqvalue"])
+@pytest.mark.parametrize("preset", ["rv32im", "pqvalue", "horcrux"])
 def test_stack_and_cycles_in_software(preset):
     check_stack_and_cycles(preset, None)
 
@@ -232,7 +236,7 @@ def test_stack_and_cycles_in_software(preset):
 def test_the_largest_set_runs_in_256_kib():
     small = Machine(Config.preset("max", ram_size="256K"), engine="model")
     sig = bytearray(len(signed(87)))
-    assert watched(small, 87, "sign", sig, b"message", 7, 0, 0, keys(87)[1], 0).value == 0
+    assert small.call([], "mldsa87_sign", sig, b"message", 7, 0, 0, keys(87)[1], 0).value == 0
     assert sig == signed(87)
 
 

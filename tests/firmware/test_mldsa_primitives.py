@@ -5,18 +5,24 @@ import random
 from functools import cache
 
 import pytest
+from dilithium_py import ml_dsa
 from dilithium_py.utilities.utils import decompose, reduce_mod_pm
-from firmware.mldsa_support import GUARD, N, Q, as_bytes, as_words, oracle
+from firmware.watcher import GUARD, as_bytes, as_words
 from support import machine
 
 from pqcore import Config, Machine
 from pqcore.codegen.mldsa.arithmetic import Arithmetic
 
+Q, N = 8380417, 256
 slow = pytest.mark.slow
 # Both values of gamma2, with our instructions and without.
 CASES = [("max", 65), ("rv32im", 44), pytest.param("max", 44, marks=slow)]
-CASES += [pytest.param("rv32im", 65, marks=slow), pytest.param("rv32im+lattice", 44, marks=slow)]
+CASES += [pytest.param("horcrux", 65, marks=slow), pytest.param("rv32im+lattice", 44, marks=slow)]
 each_case = pytest.mark.parametrize(("name", "level"), CASES)
+
+
+def oracle(level):
+    return getattr(ml_dsa, f"ML_DSA_{level}")
 
 
 @cache

@@ -1,20 +1,20 @@
 """<pqcore/mlkem.h> against NIST's vectors and kyber-py."""
 
-import json
 import random
+from itertools import product
 
 import pytest
 from mlkem_support import ORACLES, Kem, kem
-from support import ROOT, presets
+from support import nist_cases, slow_unless
 
 from pqcore import Config
 from pqcore.bench.lattice import without
 from pqcore.config import PRESETS
 
-VECTORS = ROOT.parent / "shared/vectors"
 STACK_BYTES = 8 * 1024
 CYCLE_TARGETS = {  # of ML-KEM-768: key generation, encapsulation, decapsulation
     "max": (32_000, 38_000, 50_000),
+    "horcrux": (550_000, 590_000, 650_000),
     "pqvalue": (720_000, 760_000, 800_000),
     "rv32im": (760_000, 810_000, 870_000),
 }
@@ -53,13 +53,7 @@ def with_coefficient(key, index, value):
 
 
 def cases(name, level):
-    if not VECTORS.is_dir():
-        pytest.skip("NIST's vectors are not beside the project")
-    found = json.loads((VECTORS / f"ml-kem-{name}.json").read_text(encoding="utf-8"))["cases"]
-    found = [case for case in found if case["parameter_set"] == f"ML-KEM-{level}"]
-    assert found
-    fields = ("d", "z", "ek", "dk", "m", "c", "K")
-    return [case | {x: bytes.fromhex(case[x]) for x in fields if x in case} for case in found]
+    return nist_cases(f"ml-kem-{name}", f"ML-KEM-{level}", "d", "z", "ek", "dk", "m", "c", "K")
 
 
 @pytest.mark.parametrize("level", ORACLES)
@@ -77,8 +71,18 @@ def test_nist_vectors(preset, level):
             assert (scheme.call(f"check_{key}", case[key]).value == 0) == case["valid"]
 
 
-@pytest.mark.parametrize("level", [512, 1024])
-@pytest.mark.parametrize("preset", presets(quick=["max"]))
+@pytest.mark.parametrize(
+    ("preset", "level"),
+    slow_unless(
+        [("max", 512), ("max", 1024)],
+        [
+            *product(["max", "horcrux"], [512, 1024]),
+            ("pqvalue1", 1024),
+            ("btf", 512),
+            ("nttcop", 512),
+        ],
+    ),
+)
 def test_exchanges_with_kyber_py(preset, level):
     for outcome in exchange(kem(preset, level), f"{preset} {level}"):
         assert len(outcome.dead_stack) <= STACK_BYTES
@@ -140,7 +144,8 @@ def test_an_unreduced_secret_key_is_taken_mod_q(preset):
 
 @slow
 @pytest.mark.parametrize(
-    ("preset", "added"), [("rv32im", "keccak"), ("rv32im", "lattice"), ("nttcop", "lattice")]
+    ("preset", "added"),
+    [("rv32im", "keccak"), ("rv32im", "lattice"), ("rv32im", "horcrux_compress")],
 )
 def test_one_extension_alone(preset, added):
     extensions = [*PRESETS[preset].get("extensions", ()), added]

@@ -104,7 +104,9 @@ def test_every_length(preset, cc):
 @pytest.mark.parametrize("preset", [pytest.param("rv32im", marks=pytest.mark.slow), "max"])
 def test_nist_vectors(preset):
     cases = json.loads(VECTORS.read_text(encoding="utf-8"))["cases"]
-    names = [case["parameter_set"].lower().replace("-", "_") for case in cases]
+    names = [
+        case["parameter_set"].lower().replace("-", "_").replace("shake", "shake_") for case in cases
+    ]
     jobs = [Job(name, bytes.fromhex(case["M"])) for name, case in zip(names, cases, strict=True)]
     check(jobs, preset, "zig", [bytes.fromhex(case["digest"]) for case in cases])
 

@@ -4,10 +4,15 @@ import pytest
 
 from pqcore import Config, resources
 from pqcore.bench import cpi, ntt
+from pqcore.cli.examples import DEMOS
+from pqcore.codegen.library import private_headers
 from pqcore.toolchain.compiler import find_compiler
+from pqcore.toolchain.elf import exported_names
 from pqcore.toolchain.firmware import build_program
+from pqcore.toolchain.library import INCLUDE, Library
 
 STRICT = ["-Wall", "-Wextra", "-Werror"]
+APPS = resources.FIRMWARE / "apps"
 CONFIG = Config.preset("pqvalue")
 
 
@@ -18,9 +23,27 @@ def test_runtime_and_benchmarks(cc, name, suite):
     assert "main" in image.symbols
 
 
-@pytest.mark.parametrize("name", sorted(path.name for path in resources.EXAMPLES.glob("*.c")))
-def test_examples(cc, name):
-    source = resources.EXAMPLES / name
+PROGRAMS = [
+    *sorted(resources.EXAMPLES.glob("*.c")),
+    *(APPS / name for name in DEMOS if ".c" in name),
+]
+
+
+@pytest.mark.parametrize("source", PROGRAMS, ids=lambda path: path.name)
+def test_examples(cc, source, tmp_path):
     config = CONFIG.with_settings(extensions=list(resources.EXAMPLES.glob(f"{source.stem}.py")))
-    image = build_program(source, config, find_compiler(cc), options=STRICT)
-    assert "main" in image.symbols
+    check([source], config, cc, tmp_path)
+
+
+@pytest.mark.slow
+def test_the_library(cc, tmp_path):
+    sources = sorted(resources.FIRMWARE.glob("lib/**/*.c"))
+    check(sources, Config.preset("max"), cc, tmp_path)
+
+
+def check(sources, config, cc, folder):
+    compiler, private = find_compiler(cc), {path.parent for path in private_headers()}
+    includes = [Library(config, compiler).folder, INCLUDE, *private]
+    for source in sources:
+        compiler.compile(source, folder / "out.o", includes, STRICT, scratch=folder)
+        assert exported_names(folder / "out.o")

@@ -61,6 +61,7 @@ def test_the_esp32s_boot_pins_are_pulled_up():
         assert "PULLMODE=UP" in lines[index + 1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "mhz", "wanted"),
     [

@@ -149,7 +149,9 @@ def test_version_1_of_the_protocol_is_frozen():
     assert protocol.checksum(b"foobar") == 0xBF9CF968  # FNV-1a's published test vector
     assert protocol.write_frame(RAM_BASE, b"ab").hex() == "570000008002000000f4b16a3361620b019812"
     config = replace(BANKED, butterfly_latency=5, trim=["counters", "timer"])
-    assert Greeting(Cause.EXIT, 3, describe(config, clock_hz=12e6, baud=1_000_000)).encode() == (
-        b"\x10pqcore 00000001 00000002 00000003 00020000 00010000 00000003"
-        b" 00000005 00000005 00b71b00 000f4240 addaa7cb\r\n"
-    )
+    greeting = Greeting(Cause.EXIT, 3, describe(config, clock_hz=12e6, baud=1_000_000))
+    start = b"\x10pqcore 00000001 00000002 00000003 00020000 00010000 00000003"
+    start += b" 00000005 00000005 00b71b00 000f4240"
+    assert greeting.encode() == start + b" 00000000 0a5ae6d1\r\n"
+    # A ROM may end before the pairing.
+    assert protocol.find_greeting(start + b" addaa7cb\r\n", [Cause.EXIT]) == greeting

@@ -96,8 +96,8 @@ def test_doctor_finds_a_cache_that_cannot_be_used(write):
 
 @pytest.mark.slow
 def test_nothing_is_left_to_build_after_warming(tmp_path):
-    env = {"PQCORE_CACHE": str(tmp_path)}
-    assert "simulator" in cli("doctor", "--warm", env=env).stderr
+    env = {"PQCORE_CACHE": str(tmp_path), "PATH": ""}  # with one compiler
+    assert "simulator" in cli("doctor", "--warm", "--config", "pqvalue", env=env).stderr
     built = set(tmp_path.glob("*/"))
     assert cli("run", ROOT / "examples/hello.c", "--engine", "compiled", env=env).returncode == 0
     assert set(tmp_path.glob("*/")) == built

@@ -22,6 +22,7 @@ def read_table(board):
     return ntt.parse(table.decode())
 
 
+@pytest.mark.slow
 def test_the_table_comes_after_reset_and_on_a_key():
     board = SimulatedBoard(CONFIG, firmware=ntt.firmware(CONFIG, find_compiler()))
     (wanted,) = simulate([CONFIG], engine="model", compiler=find_compiler()).cycles
@@ -34,6 +35,7 @@ def test_the_table_comes_after_reset_and_on_a_key():
     assert board.read_until(b"kernel") == b"\r\nkernel"
 
 
+@pytest.mark.slow
 def test_the_baud_rate_at_the_boards_own_clock():
     firmware, clock_hz = ntt.firmware(CONFIG, find_compiler()), load_board("ulx3s").clock_mhz * 1e6
     board = SimulatedBoard(CONFIG, firmware=firmware, clock_hz=clock_hz)

@@ -18,8 +18,8 @@ from pqcore.units.interface import StatefulUnit
 
 CONFIGS = [Config.preset(name) for name in PRESETS]
 every_preset = pytest.mark.parametrize("config", CONFIGS, ids=PRESETS)
-every_butterfly = pytest.mark.parametrize(
-    ("config", "bfly"),
+every_two_results = pytest.mark.parametrize(
+    ("config", "record"),
     [
         pytest.param(config, record, id=f"{config.name}-{record.mnemonic}")
         for config in CONFIGS
@@ -41,22 +41,33 @@ def results(body, config, name="a3", **options):
     return written(trace(body, config, **options)[0], name)
 
 
-@every_butterfly
-def test_second_result_wins_after_a_stall(config, bfly):
-    body = f"{OPERANDS}; div t0, t1, t2; {bfly.mnemonic} a0, a0, a2" + "; mv a3, a0" * 8
-    assert results(body, config) == [bfly.evaluate(5, 5, 17)[1]] * 8
+def writing(record, first, second):
+    """It with these two destinations, and its results after OPERANDS. It reads a2 otherwise."""
+    names = dict.fromkeys(record.operands, "a2") | dict(
+        zip(record.writes, (first, second), strict=True)
+    )
+    values = {"a0": 5, "a1": 7, "a2": 17, "x0": 0}
+    expected = record.evaluate(*(values[names[field]] for field in record.reads))
+    return f"{record.mnemonic} {', '.join(names.values())}", expected
 
 
-@every_butterfly
-def test_slow_write_never_overtakes_a_fast_one(config, bfly):
-    body = f"{OPERANDS}; {bfly.mnemonic} a0, a1, a2; addi a0, zero, 5" + "; mv a3, a0" * 8
+@every_two_results
+def test_second_result_wins_after_a_stall(config, record):
+    text, (_, second) = writing(record, "a0", "a0")
+    body = f"{OPERANDS}; div t0, t1, t2; {text}" + "; mv a3, a0" * 8
+    assert results(body, config) == [second] * 8
+
+
+@every_two_results
+def test_slow_write_never_overtakes_a_fast_one(config, record):
+    body = f"{OPERANDS}; {writing(record, 'a0', 'a1')[0]}; addi a0, zero, 5" + "; mv a3, a0" * 8
     assert results(body, config) == [5] * 8
 
 
-@every_butterfly
-def test_jump_by_a_register_written_beside_two_results(config, bfly):
+@every_two_results
+def test_jump_by_a_register_written_beside_two_results(config, record):
     body = f"""{OPERANDS}; la t0, 1f
-        {bfly.mnemonic} a0, a1, a2; addi t0, t0, 8; jalr zero, 0(t0)
+        {writing(record, "a0", "a1")[0]}; addi t0, t0, 8; jalr zero, 0(t0)
         1: li a3, 1; li a3, 2; li a3, 3"""
     assert results(body, config) == [3]
 
@@ -64,14 +75,18 @@ def test_jump_by_a_register_written_beside_two_results(config, bfly):
 @every_preset
 def test_loaded_value_reaches_every_source(config):
     body, expected = ["addi sp, sp, -16; li t0, 1234; sw t0, 0(sp)"], []
-    extensions = [each for each in config.all_extensions if not each.is_coprocessor]
-    for record in (record for each in extensions for record in each.instructions):
-        for loaded in record.reads:
+    for extension in (each for each in config.all_extensions if not each.is_coprocessor):
+        state = [extension.state()] if extension.state else []
+        for record in extension.instructions:
             names = {field: f"a{n}" for n, field in enumerate(record.operands)}
-            body += [f"li {name}, 99" for name in names.values()]
-            body += [f"lw {names[loaded]}, 0(sp); {record.mnemonic} {', '.join(names.values())}"]
-            body += [f"mv s2, {names[field]}" for field in record.writes]
-            expected += record.evaluate(*(1234 if f == loaded else 99 for f in record.reads))
+            for loaded in record.reads or [None]:
+                body += [f"li {name}, 99" for name in names.values()]
+                body += [f"lw {names.get(loaded, 't0')}, 0(sp)"]
+                body += [f"{record.mnemonic} {', '.join(names.values())}"]
+                body += [f"mv s2, {names[field]}" for field in record.writes]
+                expected += record.evaluate(
+                    *state, *(1234 if f == loaded else 99 for f in record.reads)
+                )
     assert results("\n".join(body), config, "s2") == expected
 
 
@@ -79,7 +94,7 @@ def test_loaded_value_reaches_every_source(config):
 def test_x0_stays_zero(config):
     writers = ["addi x0, x0, 1", "lw x0, 0(sp)", "mul x0, t1, t2", "div x0, t1, t2"]
     for record in (record for record in config.instructions if len(record.writes) == 2):
-        writers += [f"{record.mnemonic} x0, a1, a2", f"{record.mnemonic} a0, x0, a2"]
+        writers += [writing(record, "x0", "a1")[0], writing(record, "a0", "x0")[0]]
     body = ["addi sp, sp, -16; sw sp, 0(sp)"]
     for writer in writers:
         body += [f"{OPERANDS}; {writer}; {'xori t3, t1, 1;' * n} or a3, x0, x0" for n in range(6)]

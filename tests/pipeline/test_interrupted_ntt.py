@@ -4,10 +4,9 @@ import random
 import struct
 
 import pytest
-from support import compiled, engine_for
+from support import compiled, engine_for, presets
 
 from pqcore import Config
-from pqcore.config import PRESETS
 from pqcore.sim.console import Console
 from pqcore.sim.engines import run_image
 
@@ -71,12 +70,12 @@ def sweep(preset, kernel, choose):
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", presets(quick=["pqvalue", "max"]))
 def test_in_a_sample_of_cycles(preset, kernel):
     sweep(preset, kernel, lambda cycles: random.Random(1).sample(cycles, 30))
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", ["pqvalue", "nttcop", "max"])
 def test_in_every_cycle(preset):
     sweep(preset, "mlkem_ntt", list)

@@ -36,6 +36,7 @@ def test_cost(body, engine):
     assert cycles(body, Config.preset("pqvalue"), engine) == COSTS[body]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("latency", range(1, 9))
 def test_butterfly_latency_is_a_parameter(latency):
     config = Config.preset("pqvalue", butterfly_latency=latency)

@@ -1,6 +1,9 @@
 """The translated netlist against Amaranth's own simulator."""
 
+import ctypes
 import random
+import subprocess
+import sys
 
 import pytest
 from amaranth.hdl import Array, Cat, Module, Print, Signal
@@ -11,9 +14,11 @@ from amaranth.sim import Simulator
 from support import compiled
 
 from pqcore import Config
+from pqcore.sim.compiled_engine import CompiledEngine
 from pqcore.sim.python_engine import PythonEngine
 from pqcore.sim.run import Disturbance, Run
-from pqcore.sim.translate import UntranslatableError, translate
+from pqcore.sim.translate import UntranslatableError, c_text, translate
+from pqcore.toolchain.compiler import ZIG
 
 
 class Mixture(wiring.Component):
@@ -21,7 +26,7 @@ class Mixture(wiring.Component):
 
     a: In(8)
     b: In(8)
-    out: Out(400)
+    out: Out(768)
 
     def __init__(self, prints=False):
         self.prints = prints
@@ -51,6 +56,7 @@ class Mixture(wiring.Component):
         values = [x + b, a - y, x * y, -x, ~a, a & y, a | b, x ^ b, a << b[:3], x >> b[:4], a >> b]
         values += [x < y, a >= b, x <= b, a > y, a == b, a != b, a.all(), a.xor(), a.bool(), abs(x)]
         values += [a.bit_select(b[:4], 3), a.word_select(b[:2], 3), Array([a, y, 3, x])[b[:2]]]
+        values += [a << b, Cat(a, b, a, b, a) * Cat(b, a, b, a), y.bit_select(a[:4], 5)]
         values += [a[::-1], a[0].replicate(3), a[0] & b[0], state, now.data, later.data]
         m.d.comb += self.out.eq(Cat(values))
         return m
@@ -80,15 +86,35 @@ def test_a_design_that_prints_is_left_to_amaranth():
         translate(Mixture(prints=True), ["a", "b"], ["out"])
 
 
+def test_every_kind_of_cell_in_c(write):
+    text = c_text(Mixture(), ["a", "b"], ["out"])
+    text += """static struct circuit c = RESET;
+        void step(int a, int b, void *out) {
+            c.i_a = a, c.i_b = b, tick(&c);
+            __builtin_memcpy(out, &c.o_out, sizeof c.o_out);
+        }"""
+    source = write("mixture.c", text)
+    library = source.with_suffix(".dll" if sys.platform == "win32" else ".so")
+    subprocess.run([*ZIG, "cc", "-std=gnu23", "-Os", "-shared", source, "-o", library], check=True)
+    step, out = ctypes.CDLL(str(library)).step, ctypes.create_string_buffer(96)
+    rng, cycles = random.Random(0), translate(Mixture(), ["a", "b"], ["out"])()
+    next(cycles)
+    for _ in range(5000):
+        a, b = (rng.choice([0, 127, 128, 255, *rng.randbytes(8)]) for _ in "ab")
+        step(a, b, out)
+        assert cycles.send((a, b)) == (int.from_bytes(out.raw, "little"),)
+
+
 def test_the_whole_soc():
     config = Config.preset("pqvalue")
     text = '#include <pqcore.h>\nint main(void) { return printf("%u", (unsigned)pq_mod_mul_dil(77, 1234)); }'
-    engine, traces = PythonEngine(config), ([], [])
-    for simulate, records in zip((engine.run, engine.run_in_amaranth), traces, strict=True):
+    engine, traces = PythonEngine(config), ([], [], [])
+    simulators = engine.run, engine.run_in_amaranth, CompiledEngine(config).run
+    for simulate, records in zip(simulators, traces, strict=True):
         options = {"max_cycles": 9999, "disturbance": Disturbance(random_waits=True)}
         run = Run(
             config=config, image=compiled(text, config, ".c"), observer=records.append, **options
         )
         simulate(run)
         assert run.console.output == b"95018"
-    assert traces[0] == traces[1]
+    assert traces[0] == traces[1] == traces[2]

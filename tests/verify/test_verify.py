@@ -50,6 +50,7 @@ def test_options_combine(settings):
     assert campaign.coverage.pairs and all(campaign.coverage.pairs.values())
 
 
+@pytest.mark.slow
 def test_a_core_without_a_timer():
     campaign = Campaign(engine_for(Config.preset("rv32im", trim=["timer"]), "python"))
     assert campaign.run(seed=1, instructions=25_000) is None
@@ -57,6 +58,7 @@ def test_a_core_without_a_timer():
     assert "timer interrupt" not in campaign.coverage.traps
 
 
+@pytest.mark.slow
 def test_outside_stateful_unit_in_the_smallest_ram():
     extension = ROOT / "examples/accumulator.py"
     result = cli(

@@ -1,60 +1,57 @@
-"""What the ML-DSA tests share: the oracle, and calls that watch memory around a function."""
+"""Calls that watch the memory around a library function, and the stack below it."""
 
-import atexit
 import struct
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
-from dilithium_py import ml_dsa
+from support import compiled, engine_for
 
-Q, N = 8380417, 256
-LEVELS = (44, 65, 87)
-FUNCTIONS = ("keygen", "sign", "verify", "sign_internal", "verify_internal")
+from pqcore import Config
+from pqcore.sim.call import call
+
 GUARD = b"\xa5" * 8
 PAINT = 0xDEADBEEF
 
-# The request is a function's number, a bit for each argument that is in the arena, and arguments.
+# The request is a bit for each argument that is in the arena, and arguments.
 WATCHER = """
 #include <pqcore.h>
 typedef uint32_t word;
 typedef int function(word, word, word, word, word, word, word);
-function {names};
+function {name};
 
 int watch(word arena, const word *request, word *dead, word depth, word *cycles)
 {{
-    static function *const functions[] = {{{names}}};
     word a[7];
     volatile word *stack;
     for (int i = 0; i < 7; i++)
-        a[i] = request[2 + i] + arena * (request[1] >> i & 1);
+        a[i] = request[1 + i] + arena * (request[0] >> i & 1);
     __asm__ volatile("mv %0, sp" : "=r"(stack));
     stack -= depth;
     for (word i = 0; i < depth; i++)
         stack[i] = {paint};
     word start = pq_cycles();
-    int value = functions[request[0]](a[0], a[1], a[2], a[3], a[4], a[5], a[6]);
+    int value = {name}(a[0], a[1], a[2], a[3], a[4], a[5], a[6]);
     *cycles = pq_cycles() - start;
     for (word i = 0; i < depth; i++)
         dead[i] = stack[i];
     return value;
 }}
 """
-_FOLDER = TemporaryDirectory()
-atexit.register(_FOLDER.cleanup)
 
 
 @cache
-def _watcher(level):
-    names = ", ".join(f"mldsa{level}_{function}" for function in FUNCTIONS)
-    path = Path(_FOLDER.name, f"watch{level}.c")
-    path.write_text(WATCHER.format(names=names, paint=hex(PAINT)), encoding="utf-8")
-    return path
+def _program(core, name):
+    config = Config.preset(core.preset, extensions=core.added)
+    image = compiled(WATCHER.format(name=name, paint=hex(PAINT)), config, ".c", core.cc, "watch")
+    return engine_for(config, core.engine), image
 
 
-def oracle(level):
-    return getattr(ml_dsa, f"ML_DSA_{level}")
+class Core(NamedTuple):
+    preset: str
+    cc: str | None = None
+    added: tuple[str, ...] = ()
+    engine: str = "compiled"
 
 
 def as_bytes(values):
@@ -72,7 +69,7 @@ class Outcome:
     dead_stack: list[int]  # from the deepest word that was written
 
 
-def watched(machine, level, function, *arguments, offset=0, stack_bytes=0):
+def watched(core, name, *arguments, offset=0, stack_bytes=0):
     """Calls it with each buffer `offset` bytes past a word, and checks that only outputs change."""
     arena, places, words = bytearray(), {}, []
     for position, each in enumerate(arguments):
@@ -86,13 +83,10 @@ def watched(machine, level, function, *arguments, offset=0, stack_bytes=0):
     arena += GUARD
     expected, stack, cycles = arena.copy(), bytearray(stack_bytes), bytearray(4)
     pointers = sum(1 << position for position in places)
-    request = as_bytes([FUNCTIONS.index(function), pointers, *words, *[0] * 7])
-    value = machine.call(
-        _watcher(level),
-        "watch",
-        *(arena, request, stack, stack_bytes // 4, cycles),
-        max_cycles=200_000_000,
-    ).value
+    request = as_bytes([pointers, *words, *[0] * 7])
+    given = (arena, request, stack, stack_bytes // 4, cycles)
+    engine, image = _program(core, name)
+    value = call(engine, image, "watch", given, max_cycles=200_000_000).value
     for position, start in places.items():
         if isinstance(output := arguments[position], bytearray):
             place = slice(start, start + len(output))

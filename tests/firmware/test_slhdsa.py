@@ -1,0 +1,168 @@
+"""<pqcore/slhdsa.h> against NIST's vectors and the slh-dsa package."""
+
+import hashlib
+import random
+from functools import cache
+
+import pytest
+from firmware.host import on_host
+from firmware.watcher import PAINT, Core, as_words, watched
+from support import nist_cases, slow_unless
+
+from pqcore.bench.schemes import SETS
+from pqcore.bench.slhdsa_oracle import SlhDsa
+
+NAMES = SETS["slhdsa"]
+SIG_BYTES = dict(zip(NAMES, (17088, 7856, 35664, 16224, 49856, 29792), strict=True))
+STACK_BYTES = 4096
+slow = pytest.mark.slow
+
+
+class Scheme:
+    """On a core, or with none, on the host."""
+
+    def __init__(self, name, core=None, **options):
+        self.name, self.core, self.options, self.oracle = name, core, options, SlhDsa(name)
+        self.outcomes = []
+
+    def call(self, function, *arguments):
+        name = f"slhdsa_shake_{self.name}_{function}"
+        if self.core is None:
+            return on_host(name, *arguments)
+        outcome = watched(self.core, name, *arguments, stack_bytes=2 * STACK_BYTES, **self.options)
+        assert 4 * len(outcome.dead_stack) <= STACK_BYTES
+        self.outcomes.append(outcome)
+        return outcome.value
+
+    def keygen(self, seed):
+        pk, sk = bytearray(2 * self.oracle.n), bytearray(4 * self.oracle.n)
+        assert self.call("keygen", pk, sk, seed) == 0
+        return bytes(pk), bytes(sk)
+
+    def sign(self, sk, m, ctx=b"", rnd=None):
+        """With no `ctx`, by the internal interface."""
+        sig, message = bytearray(SIG_BYTES[self.name]), self._message(m, ctx)
+        assert self.call("sign" + "_internal" * (ctx is None), sig, *message, sk, rnd or 0) == 0
+        return bytes(sig)
+
+    def accepts(self, pk, m, sig, ctx=b""):
+        function = "verify" + "_internal" * (ctx is None)
+        return self.call(function, sig, len(sig), *self._message(m, ctx), pk) == 0
+
+    def _message(self, m, ctx):
+        return [x for each in (m, ctx) if each is not None for x in (each or 0, len(each))]
+
+    def cases(self, kind):
+        fields = ("SK_seed", "SK_prf", "PK_seed", "pk", "sk", "M", "ctx", "addrnd", "SIG")
+        cases = nist_cases(f"slh-dsa-{kind}", f"SLH-DSA-SHAKE-{self.name}", *fields)
+        return [
+            case | {"ctx": None} if case.get("interface") == "internal" else case for case in cases
+        ]
+
+    def check_keygen(self, count=None):
+        for case in self.cases("keygen")[:count]:
+            seed = case["SK_seed"] + case["SK_prf"] + case["PK_seed"]
+            assert self.keygen(seed) == (case["pk"], case["sk"])
+
+    def check_signing(self, count=None):
+        for case in self.cases("siggen")[:count]:
+            assert self.sign(case["sk"], case["M"], case["ctx"], case.get("addrnd")) == case["SIG"]
+
+
+@cache
+def signed(name):
+    oracle = SlhDsa(name)
+    pk, sk = oracle.keygen(bytes(range(3 * oracle.n)))
+    return pk, sk, oracle.sign(sk, b"message")
+
+
+@pytest.mark.parametrize("name", slow_unless(["128f", "256s"], NAMES))
+def test_verification_vectors(name):
+    scheme = Scheme(name, Core("max"))
+    for case in scheme.cases("sigver"):
+        assert scheme.accepts(case["pk"], case["M"], case["SIG"], case["ctx"]) == case["valid"]
+
+
+@slow
+@pytest.mark.parametrize("name", ["128f", "192f", "256f"])
+def test_key_generation_and_signing_vectors(name):
+    Scheme(name, Core("max")).check_keygen()
+    Scheme(name, Core("max")).check_signing(None if name == "128f" else 1)
+
+
+@pytest.mark.parametrize("name", slow_unless(["128f"], NAMES))
+def test_the_software_back_end_on_the_host(name):
+    Scheme(name).check_keygen()
+    Scheme(name).check_signing(None if name.endswith("f") else 1)
+
+
+def test_cycles_secrets_and_the_package_on_max(cc):
+    scheme, (pk, sk, sig) = Scheme("128f", Core("max", cc)), signed("128f")
+    assert scheme.keygen(sk[:48]) == (pk, sk)
+    assert scheme.sign(sk, b"message") == sig
+    assert scheme.accepts(pk, b"message", sig)
+    for outcome, most in zip(scheme.outcomes, (165_000, 4_300_000, 300_000), strict=True):
+        assert outcome.cycles <= most
+        assert {*as_words(sk[:32])}.isdisjoint(outcome.dead_stack)
+
+    scheme.keygen(bytes(32) + sk[32:48])
+    first, second = scheme.outcomes[0], scheme.outcomes[-1]
+    assert first.cycles == second.cycles
+    roots = {*as_words(pk), *as_words(scheme.oracle.keygen(bytes(32) + sk[32:48])[0]), PAINT}
+    assert {a for a, b in zip(first.dead_stack, second.dead_stack, strict=True) if a != b} <= roots
+
+
+@slow
+def test_a_hedged_signature_in_unaligned_buffers():
+    scheme, draw = Scheme("128f", Core("max"), offset=3), random.Random(0).randbytes
+    seed, m, ctx = draw(48), draw(3000), draw(255)
+    pk, sk = scheme.keygen(seed)
+    assert (pk, sk) == scheme.oracle.keygen(seed)
+    sig = scheme.sign(sk, m, ctx, draw(16))
+    assert scheme.oracle.verify(pk, m, sig, ctx) and sig != scheme.oracle.sign(sk, m, ctx)
+    assert scheme.accepts(pk, m, sig, ctx)
+
+
+def test_bad_input():
+    scheme, (pk, sk, sig), ctx = Scheme("128f", Core("max"), offset=1), signed("128f"), bytes(256)
+    assert scheme.accepts(pk, b"", scheme.oracle.sign(sk, b""))
+    untouched = bytearray(len(sig))
+    assert scheme.call("sign", untouched, b"m", 1, ctx, len(ctx), sk, 0) != 0 and not any(untouched)
+    assert not scheme.accepts(pk, b"m", scheme.oracle.sign(sk, ctx + b"m"), ctx)
+    for wrong in (b"", sig[:-1], sig + b"\0", sig[:-1] + bytes([sig[-1] ^ 1]), b"\xff" * len(sig)):
+        assert not scheme.accepts(pk, b"message", wrong)
+    assert not scheme.accepts(pk[:-1] + bytes([pk[-1] ^ 128]), b"message", sig)
+
+
+@pytest.mark.parametrize("n", [16, 24, 32])
+@pytest.mark.parametrize("preset", slow_unless(["rv32im"], ["rv32im", "horcrux", "max"]))
+def test_the_short_hashes(preset, n):
+    draw = random.Random(n).randbytes
+    prefix, value = draw(n + 31) + b"\0", draw(2 * n)
+
+    def ours(name, *arguments):
+        out = bytearray(n)
+        outcome = watched(
+            Core(preset), f"slhdsa_hash_{name}{n}", out, prefix, *arguments, stack_bytes=1024
+        )
+        assert name == "node" or {*as_words(value)}.isdisjoint(outcome.dead_stack)
+        return out
+
+    def chain(x, steps):
+        for step in steps:
+            x = hashlib.shake_256(prefix[:-1] + bytes([step]) + x).digest(n)
+        return x
+
+    as_prf = prefix[: n + 19] + bytes([prefix[n + 19] ^ 5]) + prefix[n + 20 :]
+    secret = hashlib.shake_256(as_prf + value[:n]).digest(n)
+    assert ours("node", value) == hashlib.shake_256(prefix + value).digest(n)
+    for end in (0, 2):
+        assert ours("chain", value, 13, 13 + end) == chain(value[:n], range(13, 13 + end))
+        assert ours("secret", value, end) == chain(secret, range(end))
+
+
+@slow
+def test_key_generation_on_horcrux():
+    scheme, (pk, sk, _) = Scheme("128f", Core("horcrux")), signed("128f")
+    assert scheme.keygen(sk[:48]) == (pk, sk)
+    assert scheme.outcomes[0].cycles <= 44_000_000
