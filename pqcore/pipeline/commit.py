@@ -100,7 +100,9 @@ class Commit(wiring.Component):
         waits = here.awaits_bus & ~self.bus_done | here.awaits_unit & ~self.unit_done
         trapping = here.traps | here.awaits_bus & self.bus_done & self.bus_error
         retires = named(m, "retires", here.valid & self.advance & ~self.trapping)
-        target = Mux(self.trapping, csr.vector, Mux(here.is_mret, csr.return_address, here.address))
+        # Paired fetch adds to the target, so it cannot wait to hear whether an access failed.
+        to_vector = here.traps | here.awaits_bus if self._config.paired else self.trapping
+        target = Mux(to_vector, csr.vector, Mux(here.is_mret, csr.return_address, here.address))
         is_exception, code = ~here.cause.interrupt, here.cause.code
         loaded = loaded_value(here.funct3, here.address, self.bus_data)
         result = Mux(here.is_csr, csr.value, loaded)
