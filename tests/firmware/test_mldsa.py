@@ -211,7 +211,7 @@ def check_stack_and_cycles(preset, cc):
         assert (sig, rounds) == (scheme.oracle.sign(sk, m, deterministic=True), 1)
         signings.append(scheme.last)
         public |= matrix_words(65, pk[:32]) | {*as_words(pk + sk[64:128] + sig)}
-        public.add(sig[-1])  # the number of hints
+        public |= {*sig[-6:]}  # counts of hints
     assert_nothing_secret(generated, public)
     assert_nothing_secret(signings, public)
     assert scheme.accepts(pk, m, sig)

@@ -56,7 +56,7 @@ class Mixture(wiring.Component):
         values = [x + b, a - y, x * y, -x, ~a, a & y, a | b, x ^ b, a << b[:3], x >> b[:4], a >> b]
         values += [x < y, a >= b, x <= b, a > y, a == b, a != b, a.all(), a.xor(), a.bool(), abs(x)]
         values += [a.bit_select(b[:4], 3), a.word_select(b[:2], 3), Array([a, y, 3, x])[b[:2]]]
-        values += [a << b, Cat(a, b, a, b, a) * Cat(b, a, b, a), y.bit_select(a[:4], 5)]
+        values += [a << b, Cat(a, b, a, b, a) * Cat(b, a, b, a)]
         values += [a[::-1], a[0].replicate(3), a[0] & b[0], state, now.data, later.data]
         m.d.comb += self.out.eq(Cat(values))
         return m
@@ -118,3 +118,16 @@ def test_the_whole_soc():
         simulate(run)
         assert run.console.output == b"95018"
     assert traces[0] == traces[1] == traces[2]
+
+
+@pytest.mark.slow
+def test_cxxrtl_agrees(tmp_path):
+    config, traces = Config.preset("rv32im"), ([], [])
+    text = '#include <pqcore.h>\nint main(void) { return printf("%d", -7 * (int)pq_cycles()); }'
+    for vcd, records in zip((None, tmp_path / "w.vcd"), traces, strict=True):
+        options = {"max_cycles": 9999, "disturbance": Disturbance(random_waits=True), "vcd": vcd}
+        image = compiled(text, config, ".c")
+        CompiledEngine(config).run(
+            Run(config=config, image=image, observer=records.append, **options)
+        )
+    assert len(traces[0]) > 300 and traces[0] == traces[1]

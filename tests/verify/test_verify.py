@@ -5,10 +5,9 @@ import shlex
 from dataclasses import replace
 
 import pytest
-from support import ROOT, cli, engine_for
+from support import ROOT, cli, engine_for, presets
 
 from pqcore import Config
-from pqcore.config import PRESETS
 from pqcore.errors import PqcoreError
 from pqcore.isa.privileged import Csr
 from pqcore.isa.rv32i import RV32I
@@ -24,10 +23,11 @@ from pqcore.verify.program import DATA, Program
 RV32IM = Config.preset("rv32im")
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", presets(quick=["rv32im", "pqvalue", "btf", "nttcop"]))
 def test_preset_agrees_and_everything_is_reached(preset):
     campaign = Campaign(engine_for(Config.preset(preset), "compiled"))
-    assert campaign.run(seed=1, instructions=60_000) is None
+    instructions = {"horcrux": 200_000, "max": 600_000}.get(preset, 60_000)  # for their many units
+    assert campaign.run(seed=1, instructions=instructions) is None
     assert 0 < campaign.timed_instructions < campaign.instructions
     assert all(all(counts) for counts in campaign.coverage.hazards.values())
     assert all(campaign.coverage.traps.values())

@@ -20,5 +20,7 @@ class Frame:
         used = spill_offset + WORD_BYTES * len(spills)
         self.size = -(-used // STACK_ALIGNMENT) * STACK_ALIGNMENT
         self.opening = [Op("sw", (), (name,), slot) for name, slot in _SAVED.items()]
-        self.closing = [Op("sw", (), ("zero",), Address("sp", each), "wipe") for each in spills]
-        self.closing += [Op("lw", (name,), (), slot) for name, slot in _SAVED.items()]
+        # The caller's registers may hold secrets too.
+        written = [*(Address("sp", each) for each in spills), *_SAVED.values()]
+        self.closing = [Op("lw", (name,), (), slot) for name, slot in _SAVED.items()]
+        self.closing += [Op("sw", (), ("zero",), slot, "wipe") for slot in written]
