@@ -64,13 +64,6 @@ def private_headers() -> list[Path]:
     return sorted(_FOLDER.rglob("*.h"))
 
 
-def all_sources(config: Config) -> dict[str, str]:
-    """File names and their text, for a build that is not ours."""
-    headers = {path.name: path.read_text(encoding="utf-8") for path in private_headers()}
-    files = {file.name: file.text() for file in library_files(config).values()}
-    return extension_sources(config) | headers | files
-
-
 @cache
 def _written_files() -> list[tuple[Path, set[str]]]:
     """With the mnemonics that each needs; those that need fewest come first."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from amaranth.hdl import Cat, Const, Module, Signal, Value
+from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -11,10 +11,10 @@ from pqcore.config import Config
 from pqcore.isa import fields
 from pqcore.isa.fields import REGISTER_FIELDS, Field
 from pqcore.isa.instruction import READ_PORT, Instruction
-from pqcore.isa.rv32i import BaseInstruction, Kind
+from pqcore.isa.rv32i import RV32I, BaseInstruction, Kind
 from pqcore.pipeline.patterns import Pattern, look_up, matches_any
 from pqcore.units import alu
-from pqcore.units.logic import one_hot_mux
+from pqcore.units.logic import named, one_hot_mux
 
 REGISTER = data.StructLayout({"used": 1, "number": 5})  # x0 is never `used`
 KINDS = data.StructLayout({kind.name.lower(): 1 for kind in Kind})
@@ -30,6 +30,7 @@ BUNDLE = data.StructLayout(
     }
 )
 ACCESS_READS = ("rs1", "rs2")
+_NOP = RV32I["addi"].encode()
 
 # What each ALU control bit is for the instructions that care, by mnemonic without its "i".
 _SUMS = ("add", "sub", "lu", "csrrw", "csrrs", "csrrc")  # lui is 0 + imm; a CSR takes rs1 + 0
@@ -128,19 +129,25 @@ class Decoder(wiring.Component):
         m = Module()
         config, out = self._config, self.decoded
         records = [each for each in config.instructions if not (config.paired and is_access(each))]
-        table = _Table(self.word, records)
+        word, is_there = self.word, Const(1)
+        if config.paired:
+            is_there = named(m, "is_there", self.bundle.paired | ~self.bundle.access_leads)
+            word = named(m, "word_or_nop", Mux(is_there, word, _NOP))
+        table = _Table(word, records)
         signal = table.signal
 
         patterns = [Pattern(record.mask, record.match) for record in records]
-        m.d.comb += [self.legal.eq(matches_any(self.word, patterns)), out.word.eq(self.word)]
+        m.d.comb += [self.legal.eq(matches_any(word, patterns)), out.word.eq(word)]
         for kind in Kind:
             m.d.comb += out.kind[kind.name.lower()].eq(signal(lambda r, k=kind: kind_of(r) is k))
 
         for port in range(config.read_ports - len(ACCESS_READS) * config.paired):
+            # Forwarding starts from these numbers, so they do not wait for the nop.
+            source = _Table(self.word, records).register(
+                lambda r, p=port: next((f for f in r.reads if READ_PORT[f] == p), None)
+            )
             m.d.comb += out.sources[port].eq(
-                table.register(
-                    lambda r, p=port: next((f for f in r.reads if READ_PORT[f] == p), None)
-                )
+                Cat(source[0] & is_there, source[1:]) if config.paired else source
             )
         for port in range(config.write_ports - config.paired):
             m.d.comb += out.destinations[port].eq(

@@ -4,6 +4,9 @@ The comparisons are made in decode, so that execute starts from a one-hot multip
 paired issue that has 18 inputs, so all of it but the load's is in decode too.
 """
 
+from functools import reduce
+from operator import or_
+
 from amaranth.hdl import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
@@ -117,7 +120,14 @@ class Issue(wiring.Component):
             for bit, choice in enumerate(zip(select, words, strict=True))
             if bit != self._load
         )
-        value = finished(m, platform, one_hot_mux(others)) | Mux(*from_alu, 0)
+        # Three LUTs deep, where the mapper would make a chain.
+        twos = [
+            finished(m, platform, one_hot_mux(others[n : n + 2])) for n in range(0, len(others), 2)
+        ]
+        eights = (
+            finished(m, platform, reduce(or_, twos[n : n + 4])) for n in range(0, len(twos), 4)
+        )
+        value = reduce(or_, eights, Mux(*from_alu, 0))
         return named(m, f"ahead{port}", value, registered=True)
 
     def _missing(self, select: Value, unfinished: list[Signal]) -> list[Value]:

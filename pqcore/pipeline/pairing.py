@@ -8,7 +8,7 @@ past both, and if the second stayed behind it is `kept`, as the first of the nex
 
 from collections.abc import Callable
 
-from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
+from amaranth.hdl import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import Out
 
@@ -23,8 +23,6 @@ from pqcore.pipeline.patterns import Pattern, look_up, matches_any
 from pqcore.units.logic import named
 from pqcore.units.slow_wire import finished
 
-_NOP = RV32I["addi"].encode()
-
 
 class PairedFetch(wiring.Component):
     """Takes the place of `Fetch`. Its outputs are the decode stage's registers."""
@@ -36,7 +34,7 @@ class PairedFetch(wiring.Component):
     valid: Signal
     pc: Signal  # of the older instruction; in a bubble, of the next one in sequence
     error: Signal
-    word: Signal  # all but a load or store; a nop if there is only that
+    word: Signal  # the one that is not a load or store; anything, if there is only that
     bundle: data.View
 
     def __init__(self, config: Config, *, reset_address: int | Value) -> None:
@@ -47,56 +45,65 @@ class PairedFetch(wiring.Component):
         m = Module()
         bus, fetched = self.bus, FetchAddress(self._reset_address)
 
+        # Last cycle's choice. It came too late to be finished before the clock edge.
+        suits, clashes = Signal(reset_less=True), Signal(2, reset_less=True)
+        paired, may_keep = named(m, "paired", suits & ~clashes.any()), Signal()
+        kept = named(m, "kept", may_keep & ~paired)
+
         # The two words at `pc`.
-        kept, kept_error, kept_word = Signal(), Signal(), Signal(32, reset_less=True)
-        pc = named(m, "window_pc", Cat(Const(0, 2), fetched.word_address - kept)[:32])
+        kept_error, kept_word = Signal(), Signal(32, reset_less=True)
         first = named(m, "first", Mux(kept, kept_word, bus.word))
         second = named(m, "second", Mux(kept, bus.word, bus.next_word))
-        error = Mux(kept, kept_error, bus.error)
         takes_both = ~kept & bus.has_next
-        pairs = named(m, "pairs", (kept & ~bus.error | takes_both) & self._may_pair(first, second))
         access_leads = named(m, "access_leads", self._is(first, is_access))
 
-        present, has_main = Signal(), Signal(reset_less=True)
-        main, here = Signal(32, reset_less=True), Signal(BUNDLE, reset_less=True)
+        def ahead(words: int) -> Value:
+            return (fetched.word_address + words).shift_left(2)[:32]
+
+        present, access = Signal(), Signal(32, reset_less=True)
+        access_led = Signal(reset_less=True)
         predicts, target = self._prediction(self.word, self.pc)
+        predicts = named(m, "predicts", predicts & ~access_led)  # a jump never pairs
         steers = named(m, "steers", present & predicts)
         goes_on = named(m, "goes_on", bus.valid & ~self.hold & ~steers)
         with m.If(~self.hold):
             m.d.sync += [
                 present.eq(goes_on),
-                self.pc.eq(pc),
-                self.error.eq(error),
-                main.eq(Mux(access_leads, second, first)),
-                has_main.eq(~access_leads | pairs),
-                here.access.eq(Mux(access_leads, first, second)),
-                here.has_access.eq(access_leads | pairs),
-                here.paired.eq(pairs),
-                here.access_leads.eq(access_leads),
+                self.pc.eq(Mux(kept, ahead(-1), ahead(0))),
+                self.error.eq(Mux(kept, kept_error, bus.error)),
+                self.word.eq(Mux(access_leads, second, first)),
+                access.eq(Mux(access_leads, first, second)),
+                access_led.eq(access_leads),
+                suits.eq((kept & ~bus.error | takes_both) & self._kinds_suit(first, second)),
+                clashes.eq(self._clashes(first, second)),
             ]
         m.d.sync += [
-            kept.eq(goes_on & (kept | takes_both) & ~pairs),
+            may_keep.eq(goes_on & (kept | takes_both)),
             kept_word.eq(second),
             kept_error.eq(kept & bus.error),
         ]
         cancelled = self.jump.taken | self.redirect.taken
         with m.If(cancelled):
-            m.d.sync += [present.eq(0), kept.eq(0)]
+            m.d.sync += [present.eq(0), may_keep.eq(0)]
 
         def usual(extra: int) -> Value:
-            """Every choice comes late, so each address gets its `extra` before any is made."""
-            one, two = ((fetched.word_address + n + extra // 4).shift_left(2) for n in (1, 2))
-            onward = Mux(steers, target + extra, Mux(takes_both, two, one))
-            return Mux(self.hold | ~(steers | bus.valid), pc + extra, onward)[:32]
+            """Every choice comes late, so each address gets its `extra` words first."""
+            again = Mux(kept, ahead(extra - 1), ahead(extra))
+            onward = Mux(
+                steers, target + 4 * extra, Mux(takes_both, ahead(extra + 2), ahead(extra + 1))
+            )
+            return Mux(self.hold | ~(steers | bus.valid), again, onward)[:32]
 
         jump, redirect = self.jump, self.redirect
         fetched.drive(m, platform, bus, usual(0), jump=jump, redirect=redirect)
-        after = finished(m, platform, Mux(redirect.taken, redirect.target + 4, usual(4)))
+        after = finished(m, platform, Mux(redirect.taken, redirect.target + 4, usual(1)))
         m.d.comb += bus.next_address.eq(Mux(jump.taken, jump.target + 4, after))
         m.d.comb += [
             self.valid.eq(present & ~cancelled),
-            self.word.eq(Mux(has_main, main, _NOP)),
-            self.bundle.eq(here),
+            self.bundle.access.eq(access),
+            self.bundle.has_access.eq(access_led | paired),
+            self.bundle.paired.eq(paired),
+            self.bundle.access_leads.eq(access_led),
             self.bundle.predicted.eq(predicts),
         ]
         return m
@@ -105,35 +112,36 @@ class PairedFetch(wiring.Component):
         records = filter(holds, self._config.instructions)
         return matches_any(word, (Pattern(record.mask, record.match) for record in records))
 
-    def _may_pair(self, first: Value, second: Value) -> Value:
-        """`pqcore.timing`'s rule, in logic."""
+    # These four are `pqcore.timing`'s rule, in logic.
+
+    def _computes(self, record: Instruction) -> bool:
+        return "compute" in self._config.timing.groups[record.mnemonic]
+
+    def _accesses(self, record: Instruction) -> bool:
         timing = self._config.timing
-        partners = {group for _, group in timing.pairs}
+        return any(group in timing.groups[record.mnemonic] for _, group in timing.pairs)
 
-        def computes(record: Instruction) -> bool:
-            return "compute" in timing.groups[record.mnemonic]
+    def _kinds_suit(self, first: Value, second: Value) -> Value:
+        in_order = self._is(first, self._computes) & self._is(second, self._accesses)
+        return in_order | self._is(first, self._accesses) & self._is(second, self._computes)
 
-        def accesses(record: Instruction) -> bool:
-            return not partners.isdisjoint(timing.groups[record.mnemonic])
+    def _clashes(self, first: Value, second: Value) -> Value:
+        """Two bits. One is set if `second` names a register that `first` writes."""
+        records = [r for r in self._config.instructions if self._computes(r) or self._accesses(r)]
 
         def names(word: Value, field: str, uses: Callable[[Instruction], bool]) -> Value:
-            table = {
-                Pattern(record.mask, record.match): int(uses(record))
-                for record in self._config.instructions
-                if computes(record) or accesses(record)
-            }
+            table = {Pattern(record.mask, record.match): int(uses(record)) for record in records}
             return look_up(word, table) & field_value(word, REGISTER_FIELDS[field]).any()
 
-        clashes = [
+        found = Cat(
             names(first, written, lambda record, f=written: f in record.writes)
             & names(second, used, lambda record, f=used: f in record.operands)
             & (field_value(first, a) == field_value(second, b))
             for written, a in REGISTER_FIELDS.items()
             for used, b in REGISTER_FIELDS.items()
-        ]
-        in_order = self._is(first, computes) & self._is(second, accesses)
-        reversed_order = self._is(first, accesses) & self._is(second, computes)
-        return (in_order | reversed_order) & ~Cat(clashes).any()
+            if written == "rd" or used != "rs3"  # a load writes rd, and no access has an rs3
+        )
+        return Cat(found[::2].any(), found[1::2].any())
 
     def _prediction(self, word: Value, pc: Value) -> tuple[Value, Value]:
         """Whether decode jumps, and where to. It leaves a misaligned target for execute to trap."""

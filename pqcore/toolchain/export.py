@@ -3,9 +3,9 @@
 from pqcore import resources
 from pqcore.codegen import intrinsics
 from pqcore.codegen.isa_page import isa_page
-from pqcore.codegen.library import all_sources
 from pqcore.codegen.makefile import makefile
 from pqcore.config import Config
+from pqcore.toolchain.library import all_sources
 from pqcore.toolchain.verilog import core_verilog
 
 

@@ -1,13 +1,15 @@
 """The objects that a program links with. Each is built when a program first needs it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pqcore import resources
 from pqcore.codegen import intrinsics, platform
-from pqcore.codegen.library import extension_sources, library_files, private_headers
+from pqcore.codegen.kernel.unrolling import paired_limit
+from pqcore.codegen.library import LibraryFile, extension_sources, library_files, private_headers
 from pqcore.config import Config
 from pqcore.errors import PqcoreError, blame
 from pqcore.toolchain.cache import cached, folder_digest, source_digest
@@ -73,7 +75,7 @@ class Library:
         return cached("runtime", [*key, str([list(each.replaces) for each in config.added])], build)
 
     def _object(self, name: str) -> Path:
-        file, text = self._files[name].name, self._text(name)
+        file, text = self._files[name].name, _text(self._config, self._files[name], self._announce)
         # Portable C cannot see the config's headers, so one object of it serves every config.
         is_portable = file.endswith(".c") and "pqcore_isa" not in text
 
@@ -83,19 +85,6 @@ class Library:
 
         key = [*self._common, file, text, *([] if is_portable else self._headers.values())]
         return cached("object", key, build) / f"{file}.o"
-
-    def _text(self, name: str) -> str:
-        source, config = self._files[name], self._config
-        if not source.is_generated:
-            return source.text()
-
-        def build(folder: Path) -> None:
-            self._announce()
-            (folder / source.name).write_text(source.text(), encoding="utf-8")
-
-        key = [source_digest(*_MAKERS_OF_KERNELS), name, *self._headers.values()]
-        key += [repr(config.timing), str(config.ram.size)]
-        return (cached("kernel", key, build) / source.name).read_text(encoding="utf-8")
 
     def _compile(self, source: Path, folder: Path, *includes: Path) -> Path:
         self._announce()
@@ -115,6 +104,27 @@ class Library:
                 self._config.name,
                 self._compiler.description,
             )
+
+
+def all_sources(config: Config) -> dict[str, str]:
+    """File names and their text, for a build that is not ours."""
+    announce = cache(lambda: log.info("Generating the library for %s", config.name))
+    headers = {path.name: path.read_text(encoding="utf-8") for path in private_headers()}
+    files = {file.name: _text(config, file, announce) for file in library_files(config).values()}
+    return extension_sources(config) | headers | files
+
+
+def _text(config: Config, file: LibraryFile, announce: Callable[[], None]) -> str:
+    if not file.is_generated:
+        return file.text()
+
+    def build(folder: Path) -> None:
+        announce()
+        (folder / file.name).write_text(file.text(), encoding="utf-8")
+
+    key = [source_digest(*_MAKERS_OF_KERNELS), file.name, intrinsics.c_header(config)]
+    key += [repr(config.timing), str(paired_limit(config))]
+    return (cached("kernel", key, build) / file.name).read_text(encoding="utf-8")
 
 
 def _check_replacements(config: Config, objects: Sequence[Path]) -> None:
