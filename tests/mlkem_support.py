@@ -24,7 +24,7 @@ _JOB = struct.Struct("<8I")  # a function and four arguments; its result, its cy
 _DRIVER = """
 #include <pqcore.h>
 {declarations}
-void (*volatile const kept[])(void) = {{{names}}};
+void (*volatile const kept[])(void) = {{(void (*)(void)){names}}};
 int main(void) {{
     volatile uint32_t *job = (volatile uint32_t *){job};
     uint32_t (*function)(uint32_t, uint32_t, uint32_t, uint32_t) = (void *)job[0], sp;
@@ -53,12 +53,13 @@ class Output:
 
 
 class Caller:
-    def __init__(self, config, names, engine, cc=None, options=()):
+    def __init__(self, config, names, engine, cc=None, options=(), source=""):
         self.config, self.engine = config, engine_for(config, engine)
         self.job = config.ram.end - SCRATCH
         compiler = find_compiler(cc)
         text = _DRIVER.format(
-            declarations="".join(f"void {name}(void);" for name in names),
+            declarations=source
+            + "".join(f"void {name}(void);" for name in names if name not in source),
             names=", ".join(names),
             job=self.job,
             finisher=FINISHER.base,

@@ -1,5 +1,6 @@
 """Helpers that several test modules share."""
 
+import ctypes
 import json
 import os
 import subprocess
@@ -16,7 +17,8 @@ from pqcore.memory_map import FINISHER, FINISHER_PASS
 from pqcore.sim.console import Console
 from pqcore.sim.engines import ENGINES
 from pqcore.sim.run import Run
-from pqcore.toolchain.compiler import find_compiler
+from pqcore.toolchain.cache import cached
+from pqcore.toolchain.compiler import ZIG, find_compiler
 from pqcore.toolchain.firmware import build_bare, build_program
 
 ROOT = Path(__file__).parent.parent
@@ -90,6 +92,18 @@ def trace(body, config, engine="compiled", **options):
     engine_for(config, engine).run(run)
     pcs = [record.pc for record in records]
     return records[pcs.index(image.symbols["main"]) : pcs.index(image.symbols["end"])], run
+
+
+def host_library(text):
+    """C for this machine, loaded."""
+    name = "host" + {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
+
+    def build(folder):
+        (folder / "host.c").write_text(text, encoding="utf-8")
+        command = [*ZIG, "cc", "-std=gnu23", "-Os", "-shared", "-fPIC", "host.c", "-o", name]
+        subprocess.run(command, cwd=folder, check=True)
+
+    return ctypes.CDLL(str(cached("host", [text], build) / name))
 
 
 def cli(*arguments, cwd=None, input="", env=None, timeout=900):

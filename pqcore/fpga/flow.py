@@ -31,6 +31,9 @@ IGNORE_COLLISIONS = (
     "*.regfile/t:$memrd_v2 *.ram/t:$memrd_v2 %u r:CLK_ENABLE=1 %i"
 )
 
+# Beyond these LUTs, the usual placer leaves the router too little room around the Keccak unit.
+_LARGE = 10_000
+
 # Words in an error of nextpnr's packer, and the key of the board file that is to blame.
 _CURES = {
     "PAD PLL": 'Set pll_input = "pad"',
@@ -114,7 +117,10 @@ class Design:
         options = [self.family.routed_option, "routed.txt", "--seed", str(seed)]
         options += ["--freq", f"{self.clock_mhz:g}", "--timing-allow-fail"]
         options += ["--placer-heap-timingweight", "30", "--placer-heap-critexp", "3"]
-        step = f"Placing and routing with nextpnr, seed {seed}: this takes a minute or two"
+        is_large = self.usage()["luts"] > _LARGE
+        options += ["--placer", "static"] * is_large
+        wait = "ten minutes or so" if is_large else "a few minutes"
+        step = f"Placing and routing with nextpnr, seed {seed}: this takes {wait}"
         folder = self._nextpnr("routed", options, step)
         return Routed(folder, TimingReport.read(folder / "timing.json"))
 

@@ -34,9 +34,7 @@ class FetchAddress:
         address: Value,
         *,
         jump: data.View,
-        redirect: data.View,
     ) -> None:
-        address = Mux(redirect.taken, redirect.target, address)
         if isinstance(self._start, Value):  # a simulator starts each program at its own entry point
             started = Signal()
             m.d.sync += started.eq(1)
@@ -72,7 +70,8 @@ class Fetch(wiring.Component):
         bus, fetched, aligned = self.bus, FetchAddress(self._reset_address), Const(0, 2)
         following = Cat(aligned, fetched.word_address + 1)[:32]
         address = Mux(bus.valid & ~self.hold, following, self.pc)
-        fetched.drive(m, platform, bus, address, jump=self.jump, redirect=self.redirect)
+        address = Mux(self.redirect.taken, self.redirect.target, address)
+        fetched.drive(m, platform, bus, address, jump=self.jump)
         m.d.comb += [
             self.pc.eq(Cat(aligned, fetched.word_address)),
             self.valid.eq(bus.valid & ~self.jump.taken & ~self.redirect.taken),

@@ -17,7 +17,7 @@ from pqcore.pipeline.regfile import RegisterFile
 from pqcore.pipeline.writeback import InFlight, in_flight_signature
 from pqcore.timing import COMMIT_LATENCY
 from pqcore.units.logic import named, one_hot_mux
-from pqcore.units.slow_wire import finished
+from pqcore.units.slow_wire import finished, slow
 
 _COMMIT = COMMIT_LATENCY - 1  # the slot that a load's value joins
 
@@ -88,7 +88,7 @@ class Issue(wiring.Component):
                 chosen = named(m, f"chosen{port}", chosen)
             coming = Mux(self.stalled, moved, chosen)
             if self._config.paired:
-                coming = finished(m, platform, coming)
+                coming = slow(m, platform, coming, nanoseconds=6)  # each bit fans out widely
                 ahead = self._ahead(m, platform, port, coming, regfile.words[port])
                 m.d.comb += operand.eq(
                     ahead | Mux(select[self._load], flight.values[_COMMIT][-1], 0)

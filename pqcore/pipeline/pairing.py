@@ -86,17 +86,21 @@ class PairedFetch(wiring.Component):
         with m.If(cancelled):
             m.d.sync += [present.eq(0), may_keep.eq(0)]
 
-        def usual(extra: int) -> Value:
+        jump, redirect = self.jump, self.redirect
+        stays = finished(m, platform, self.hold | redirect.taken)
+
+        def unless_jump(extra: int) -> Value:
             """Every choice comes late, so each address gets its `extra` words first."""
             again = Mux(kept, ahead(extra - 1), ahead(extra))
-            onward = Mux(
-                steers, target + 4 * extra, Mux(takes_both, ahead(extra + 2), ahead(extra + 1))
+            following = Mux(bus.valid, Mux(takes_both, ahead(extra + 2), ahead(extra + 1)), again)
+            choices = (
+                Mux(redirect.taken, redirect.target + 4 * extra, again),
+                Mux(steers, target + 4 * extra, following),
             )
-            return Mux(self.hold | ~(steers | bus.valid), again, onward)[:32]
+            return Mux(stays, *(finished(m, platform, each[:32]) for each in choices))
 
-        jump, redirect = self.jump, self.redirect
-        fetched.drive(m, platform, bus, usual(0), jump=jump, redirect=redirect)
-        after = finished(m, platform, Mux(redirect.taken, redirect.target + 4, usual(1)))
+        fetched.drive(m, platform, bus, unless_jump(0), jump=jump)
+        after = finished(m, platform, unless_jump(1))
         m.d.comb += bus.next_address.eq(Mux(jump.taken, jump.target + 4, after))
         m.d.comb += [
             self.valid.eq(present & ~cancelled),

@@ -30,6 +30,7 @@ class BlockRam(wiring.Component):
         m = Module()
         fetch, data = self.fetch, self.data
         writes = data.request & data.write
+        fetch_route = 3 if len(self._banks) == 1 else 8  # a paired core is larger, and farther away
 
         def bank(number: int, fetched: Value, accessed: Value, writes: Value) -> list[Value]:
             """The words of its two ports, from their indices."""
@@ -37,7 +38,9 @@ class BlockRam(wiring.Component):
             first, write = memory.read_port(), memory.write_port(granularity=8)
             second = memory.read_port()
             index = slow(m, platform, accessed[: len(second.addr)], nanoseconds=3)
-            m.d.comb += first.addr.eq(slow(m, platform, fetched[: len(first.addr)], nanoseconds=3))
+            m.d.comb += first.addr.eq(
+                slow(m, platform, fetched[: len(first.addr)], nanoseconds=fetch_route)
+            )
             words = [slow(m, platform, port.data, nanoseconds=8) for port in (first, second)]
             m.d.comb += [
                 second.addr.eq(index),

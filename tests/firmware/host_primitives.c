@@ -1,4 +1,4 @@
-/* The two generated primitives in plain C, so that the library's other sources run on the host. */
+/* The primitives that are assembly, in plain C, so that the library's other sources run on the host. */
 #include "hqc_primitives.h"
 
 void hqc_block_product(uint32_t *out, const uint32_t *a, const uint32_t *b)
@@ -11,6 +11,13 @@ void hqc_block_product(uint32_t *out, const uint32_t *a, const uint32_t *b)
                     out[i + j] ^= a[j] << bit;
                     out[i + j + 1] ^= a[j] >> 1 >> (31 - bit);
                 }
+}
+
+void hqc_add_entries(uint32_t *f, size_t blocks, const hqc_entry *first, const hqc_entry *end)
+{
+    for (; first != end; first++)
+        for (int i = 0; first->block < blocks && i < HQC_BLOCK_WORDS; i++)
+            f[first->block * HQC_BLOCK_WORDS + i] ^= first->words[i];
 }
 
 static uint64_t rotated(uint64_t lane, int n) { return lane << n | lane >> (-n & 63); }

@@ -138,26 +138,57 @@ def test_damage_anywhere_gives_the_rejection_key(level):
         assert scheme.decaps(damaged, dk) == scheme.oracle.rejection_key(dk, damaged)
 
 
+def trace_of(caller, name, *arguments):
+    """The cycle, PC and address of every instruction."""
+    digest, words = hashlib.sha256(), set()
+
+    def observe(record):
+        digest.update(b"%d %d %d," % (record.cycle, record.pc, record.address))
+        words.add(record.word)
+
+    caller(name, *arguments, observer=observe)
+    assert not any(word & each.mask == each.match for each in DIVIDE for word in words)
+    return digest.digest()
+
+
 @slow
-def test_decapsulation_has_one_trace_and_leaves_one_stack(cc):
-    """For a true ciphertext, and for noise, which takes both decoders far past their limits."""
+def test_a_damaged_ciphertext_takes_the_same_time_and_leaves_the_same_stack(cc):
     c, dk = Scheme("1").exchange(0)
-    caller, seen = Caller(Config.preset("horcrux"), ["hqc1_v51_decaps"], "model", cc), []
-    for each in (c, random.Random(0).randbytes(len(c))):
-        digest, words = hashlib.sha256(), set()
+    scheme, noise = Scheme("1", Core("horcrux", cc), stack_bytes=24 * 1024), bytes(len(c))
+    assert (
+        scheme.decaps(noise, dk) == scheme.oracle.rejection_key(dk, noise) != scheme.decaps(c, dk)
+    )
+    assert scheme.outcomes[0] == scheme.outcomes[1]
 
-        def observe(record, digest=digest, words=words):
-            digest.update(b"%d %d %d," % (record.cycle, record.pc, record.address))
-            words.add(record.word)
 
-        outcome = caller("hqc1_v51_decaps", Output(32), each, dk, observer=observe)
-        assert outcome.outputs == [Scheme("1").decaps(each, dk)]
-        assert not any(word & each.mask == each.match for each in DIVIDE for word in words)
-        seen.append((digest.digest(), outcome.dead_stack))
-    assert seen[0][0] == seen[1][0]
-    assert [
-        at for at, (a, b) in enumerate(zip(seen[0][1], seen[1][1], strict=True)) if a != b
-    ] == []
+@slow
+def test_decapsulation_has_one_trace(cc):
+    """The two long loops are left out here, to save time, and traced alone below."""
+    stubs = """void hqc_multiply(uint32_t *out, const uint32_t *a) { memcpy(out, a, 2256); memset(out + 564, 0, 2256); }
+        void hqc_add_entries(void) {}"""
+    caller = Caller(Config.preset("max"), ["hqc1_v51_decaps"], "compiled", cc, source=stubs)
+    ciphertexts = bytes(4433), random.Random(0).randbytes(4433)  # with no errors, and far too many
+    assert (
+        len({trace_of(caller, "hqc1_v51_decaps", Output(32), c, bytes(32)) for c in ciphertexts})
+        == 1
+    )
+
+
+@pytest.mark.parametrize("preset", slow_unless(["horcrux"], ["horcrux", "rv32im", "max"]))
+def test_the_long_loops_have_one_trace(preset, cc):
+    source = """void hqc_multiply(void *, void *, void *, int, void *), hqc_flip_bits(void *, int, void *, int, void *);
+        void both(void *out, void *a, void *b, void *positions) {
+            static uint32_t scratch[264];
+            hqc_multiply(out, a, b, 3, scratch);
+            hqc_flip_bits(out, 6, positions, 4, scratch);
+        }"""
+    caller, traces = Caller(Config.preset(preset), ["both"], "model", cc, source=source), set()
+    for rng in map(random.Random, range(3)):
+        positions = as_bytes(rng.sample(range(6 * 384), 4))
+        traces.add(
+            trace_of(caller, "both", Output(288), rng.randbytes(144), rng.randbytes(144), positions)
+        )
+    assert len(traces) == 1
 
 
 def with_errors(codeword, count, rng):

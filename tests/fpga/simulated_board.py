@@ -1,15 +1,20 @@
 """A board's `System` with what is soldered around it: a serial adapter and a SPI flash."""
 
+import ctypes
 import struct
 from collections import deque
 from functools import cache
 
+from support import host_library
+
 from pqcore.fpga.top import System
-from pqcore.sim.translate import translate
+from pqcore.sim.translate import c_text, translate
 from pqcore.soc.ram import BlockRam, SinglePortRam
 from pqcore.soc.serial import BAUD
 
 CLOCK_HZ = 4 * BAUD  # the fewest cycles a byte
+INPUTS = ("rx", "locked", "button", "flash__cipo")
+OUTPUTS = ("tx", "flash__cs", "flash__clk", "flash__copi")
 
 
 class Flash:
@@ -40,26 +45,45 @@ class Flash:
 
 
 @cache
-def _translated(config, memory, clock_hz, baud):
+def _translated(config, memory, clock_hz, baud, in_c):
     words = [word for (word,) in struct.iter_unpack("<I", memory)]
     ram = (
         SinglePortRam()
         if config.single_port_ram
         else BlockRam(size=config.ram.size, words=words, banks=1 + config.paired)
     )
-    return translate(
-        System(config, ram, clock_hz=clock_hz, baud=baud),
-        ["rx", "locked", "button", "flash__cipo"],
-        ["tx", "flash__cs", "flash__clk", "flash__copi"],
-    )
+    system = System(config, ram, clock_hz=clock_hz, baud=baud)
+    if not in_c:
+        return translate(system, INPUTS, OUTPUTS)
+    steps = "".join(f"c->i_{name} = {name};" for name in INPUTS)
+    pins = " | ".join(f"c->o_{name} << {bit}" for bit, name in enumerate(OUTPUTS))
+    library = host_library(f"""{c_text(system, INPUTS, OUTPUTS)}
+        const struct circuit *reset_state(void) {{ return &RESET; }}
+        int size(void) {{ return sizeof RESET; }}
+        int step(struct circuit *c, int {", int ".join(INPUTS)}) {{ {steps} tick(c); return {pins}; }}""")
+    library.reset_state.restype = ctypes.c_void_p
+    levels = [tuple(n >> bit & 1 for bit in range(len(OUTPUTS))) for n in range(1 << len(OUTPUTS))]
+
+    def cycles():
+        state = ctypes.create_string_buffer(ctypes.string_at(library.reset_state(), library.size()))
+        inputs = yield
+        while True:
+            inputs = yield levels[library.step(state, *inputs)]
+
+    return cycles
 
 
 class SimulatedBoard:
-    """Just powered up. The adapter keeps its baud rate by a clock of its own."""
+    """Just powered up. The adapter keeps its baud rate by a clock of its own.
 
-    def __init__(self, config, *, firmware=None, flash=b"", clock_hz=CLOCK_HZ, baud=BAUD):
+    `in_c` takes some seconds to build, and then runs ten times as fast.
+    """
+
+    def __init__(
+        self, config, *, firmware=None, flash=b"", clock_hz=CLOCK_HZ, baud=BAUD, in_c=False
+    ):
         memory = bytes(firmware.load(config.ram)) if firmware else b""
-        self._cycles = _translated(config, memory, clock_hz, baud)()
+        self._cycles = _translated(config, memory, clock_hz, baud, in_c)()
         next(self._cycles)
         self.flash, self.bit_time = Flash(flash, clock_hz), clock_hz / baud
         self.now, self.tx, self.output = 0, 1, bytearray()

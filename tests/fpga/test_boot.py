@@ -115,7 +115,8 @@ def test_a_bad_flash_image_leaves_the_board_in_the_loader(damage):
 
 @pytest.mark.slow
 def test_the_ntt_table_comes_from_flash_with_block_rams_cycles():
-    board = board_with(BANKED, ntt.firmware(BANKED, find_compiler()))
+    flash = flash_image(BITSTREAM, ntt.firmware(BANKED, find_compiler()), BANKED)
+    board = SimulatedBoard(BANKED, flash=flash, in_c=True)
     table = board.read_until(b"mlkem_intt", limit=3_000_000) + board.read_until(b"\n")
     (wanted,) = simulate(
         [Config.preset("pqvalue")], engine="model", compiler=find_compiler()

@@ -43,7 +43,7 @@ def serve():
     servers = []
 
     def serve(config=PLAIN):
-        board = SimulatedBoard(config)
+        board = SimulatedBoard(config, in_c=True)
         board.run(6000)  # an empty flash is reported before any host listens
         board.output.clear()
         servers.append(RemoteBoard(board))
@@ -158,6 +158,13 @@ def test_ctrl_c_leaves_the_terminal(serve, write):
         process.send_signal(signal.SIGINT)
         assert process.wait(PATIENCE) == 130
         assert "Traceback" not in process.stderr.read()
+
+
+@pytest.mark.slow
+def test_a_paired_core_boots_and_takes_a_program(serve):
+    config = Config.preset("btf", ram_size="16K")
+    with connect(serve(config)) as port:
+        assert run(port, HELLO, config) == (3, b"hello\n")
 
 
 @pytest.mark.slow

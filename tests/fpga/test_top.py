@@ -24,7 +24,7 @@ def read_table(board):
 
 @pytest.mark.slow
 def test_the_table_comes_after_reset_and_on_a_key():
-    board = SimulatedBoard(CONFIG, firmware=ntt.firmware(CONFIG, find_compiler()))
+    board = SimulatedBoard(CONFIG, firmware=ntt.firmware(CONFIG, find_compiler()), in_c=True)
     (wanted,) = simulate([CONFIG], engine="model", compiler=find_compiler()).cycles
     assert read_table(board) == wanted
     board.run(3000)

@@ -2,8 +2,6 @@
 
 import ctypes
 import random
-import subprocess
-import sys
 
 import pytest
 from amaranth.hdl import Array, Cat, Module, Print, Signal
@@ -11,14 +9,13 @@ from amaranth.lib import wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 from amaranth.sim import Simulator
-from support import compiled
+from support import compiled, host_library
 
 from pqcore import Config
 from pqcore.sim.compiled_engine import CompiledEngine
 from pqcore.sim.python_engine import PythonEngine
 from pqcore.sim.run import Disturbance, Run
 from pqcore.sim.translate import UntranslatableError, c_text, translate
-from pqcore.toolchain.compiler import ZIG
 
 
 class Mixture(wiring.Component):
@@ -86,17 +83,14 @@ def test_a_design_that_prints_is_left_to_amaranth():
         translate(Mixture(prints=True), ["a", "b"], ["out"])
 
 
-def test_every_kind_of_cell_in_c(write):
+def test_every_kind_of_cell_in_c():
     text = c_text(Mixture(), ["a", "b"], ["out"])
     text += """static struct circuit c = RESET;
         void step(int a, int b, void *out) {
             c.i_a = a, c.i_b = b, tick(&c);
             __builtin_memcpy(out, &c.o_out, sizeof c.o_out);
         }"""
-    source = write("mixture.c", text)
-    library = source.with_suffix(".dll" if sys.platform == "win32" else ".so")
-    subprocess.run([*ZIG, "cc", "-std=gnu23", "-Os", "-shared", source, "-o", library], check=True)
-    step, out = ctypes.CDLL(str(library)).step, ctypes.create_string_buffer(96)
+    step, out = host_library(text).step, ctypes.create_string_buffer(96)
     rng, cycles = random.Random(0), translate(Mixture(), ["a", "b"], ["out"])()
     next(cycles)
     for _ in range(5000):

@@ -3,35 +3,16 @@
 
 enum { BLOCK = HQC_BLOCK_WORDS, BLOCK_BITS = 32 * BLOCK };
 
-typedef struct {
-    uint32_t block, words[BLOCK];
-} entry;
-
 void hqc_flip_bits(uint32_t *f, size_t blocks, const uint32_t *positions, size_t weight,
                    uint32_t *table)
 {
-    entry *const first = (entry *)table, *const end = first + weight;
-    for (entry *e = first; e != end; e++, positions++) {
+    hqc_entry *const first = (hqc_entry *)table, *const end = first + weight;
+    for (hqc_entry *e = first; e != end; e++, positions++) {
         e->block = pq_high_product(*positions, UINT32_MAX / BLOCK_BITS + 1);
         const uint32_t word = *positions / 32 - e->block * BLOCK, bit = 1u << *positions % 32;
 #pragma GCC unroll 12
         for (uint32_t i = 0; i < BLOCK; i++)
             e->words[i] = bit & pq_mask_if_equal(word, i);
     }
-
-    for (uint32_t block = 0; block < blocks; block++, f += BLOCK) {
-        uint32_t sums[BLOCK];
-#pragma GCC unroll 12
-        for (int i = 0; i < BLOCK; i++)
-            sums[i] = f[i];
-        for (const entry *e = first; e != end; e++) {
-            const uint32_t mask = pq_mask_if_equal(e->block, block);
-#pragma GCC unroll 12
-            for (int i = 0; i < BLOCK; i++)
-                sums[i] ^= e->words[i] & mask;
-        }
-#pragma GCC unroll 12
-        for (int i = 0; i < BLOCK; i++)
-            f[i] = sums[i];
-    }
+    hqc_add_entries(f, blocks, first, end);
 }

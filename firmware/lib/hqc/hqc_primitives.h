@@ -15,6 +15,13 @@ void hqc_block_product(uint32_t *out, const uint32_t *a, const uint32_t *b);
 void hqc_multiply(uint32_t *out, const uint32_t *a, const uint32_t *b, size_t blocks,
                   uint32_t *scratch);
 
+typedef struct {
+    uint32_t block, words[HQC_BLOCK_WORDS];
+} hqc_entry;
+
+/* Xors each of one or more entries into its own block of f. */
+void hqc_add_entries(uint32_t *f, size_t blocks, const hqc_entry *first, const hqc_entry *end);
+
 /* Flips `weight` bits of a polynomial. */
 #define HQC_TABLE_WORDS(weight) ((weight) * (HQC_BLOCK_WORDS + 1))
 void hqc_flip_bits(uint32_t *f, size_t blocks, const uint32_t *positions, size_t weight,

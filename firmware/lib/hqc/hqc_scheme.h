@@ -67,8 +67,16 @@ static pq_sponge *stream(workspace *w, const void *seed, const uint8_t *suffix)
     return &w->sponge;
 }
 
+/* The functions below have kept secrets in their frames, which all lay within this one. */
+static __attribute__((noinline)) void wipe_dead_frames(void)
+{
+    uint32_t frames[320];
+    pq_wipe(frames, sizeof frames);
+}
+
 static void wipe(workspace *w)
 {
+    wipe_dead_frames();
     pq_sponge_end(&w->sponge);
     pq_wipe(w, sizeof *w);
 }
