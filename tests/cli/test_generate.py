@@ -150,4 +150,6 @@ def test_the_library_follows_the_config(tmp_path):
     first, second = symbols(*extensions), symbols("--config", "rv32im")
     assert "falcon_ntt" in first
     assert "falcon_ntt" not in second and "mlkem_ntt" in second
-    assert set(re.findall(r" U (\w+)", first + second)) <= {"memcpy", "memset"}
+    for listed in (first, second):
+        needed, defined = ({*re.findall(rf" [{kinds}] (\w+)", listed)} for kinds in ("U", "TW"))
+        assert needed - defined == {"memcpy", "memset"}
