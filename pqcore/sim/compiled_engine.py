@@ -1,7 +1,7 @@
 """The `compiled` engine: the same RTL, turned into C and built with zig."""
 
 import ctypes
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 from pqcore.config import Config
@@ -10,6 +10,7 @@ from pqcore.sim import builders
 from pqcore.sim.harness import CONTROL_BYTES, REPORT_BYTES, Driver
 from pqcore.sim.run import Run
 from pqcore.sim.translate import UntranslatableError
+from pqcore.toolchain.progress import log
 
 # Cycles between returns to Python, which is where Ctrl-C is noticed and waveforms are written.
 _SLICE, _SLICE_WITH_WAVEFORMS = 200_000, 2_000
@@ -64,6 +65,8 @@ class CompiledEngine:
 
     def _build(self, waveforms: bool) -> Path:
         if not waveforms:
-            with suppress(UntranslatableError):
+            try:
                 return builders.translated(self.config)
+            except UntranslatableError as error:
+                log.info("Using CXXRTL, since the design has %s", error)
         return builders.through_cxxrtl(self.config, waveforms=waveforms)

@@ -14,6 +14,7 @@ from pqcore.sim.harness import CLOCK_PERIOD, INPUTS, OUTPUTS, REPORT_BYTES, Driv
 from pqcore.sim.remembered import remembered
 from pqcore.sim.run import Run
 from pqcore.sim.translate import Stepper, UntranslatableError, load, python_text
+from pqcore.toolchain.progress import log
 
 if TYPE_CHECKING:
     from amaranth.sim._async import ProcessContext
@@ -56,7 +57,8 @@ class PythonEngine:
 
         try:
             return load(remembered("translated", self.config, make))
-        except UntranslatableError:
+        except UntranslatableError as error:
+            log.info("Using Amaranth's slower simulator, since the design has %s", error)
             return None
 
     def prepare(self, *, waveforms: bool = False) -> object:

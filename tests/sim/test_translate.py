@@ -4,7 +4,7 @@ import ctypes
 import random
 
 import pytest
-from amaranth.hdl import Array, Cat, Module, Print, Signal
+from amaranth.hdl import Array, Cat, Const, Module, Print, Signal
 from amaranth.lib import wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
@@ -32,7 +32,7 @@ class Mixture(wiring.Component):
     def elaborate(self, platform):
         m = Module()
         a, b, x, y = self.a, self.b, self.a.as_signed(), self.b.as_signed()
-        m.submodules.memory = memory = Memory(shape=8, depth=4, init=[1, 2, 3])
+        m.submodules.memory = memory = Memory(shape=8, depth=3, init=[1, 2, 3])
         write, now, later = (
             memory.write_port(granularity=4),
             memory.read_port(domain="comb"),
@@ -54,6 +54,7 @@ class Mixture(wiring.Component):
         values += [x < y, a >= b, x <= b, a > y, a == b, a != b, a.all(), a.xor(), a.bool(), abs(x)]
         values += [a.bit_select(b[:4], 3), a.word_select(b[:2], 3), Array([a, y, 3, x])[b[:2]]]
         values += [a << b, Cat(a, b, a, b, a) * Cat(b, a, b, a)]
+        values += [a % b, a // b, (a * b) % 3329]
         values += [a[::-1], a[0].replicate(3), a[0] & b[0], state, now.data, later.data]
         m.d.comb += self.out.eq(Cat(values))
         return m
@@ -76,6 +77,26 @@ def test_every_kind_of_cell():
     simulator.add_clock(1e-6)
     simulator.add_testbench(testbench)
     simulator.run()
+
+
+def test_large_tables():
+    words = [random.Random(n).getrandbits(32) for n in range(512)]
+
+    class Tables(wiring.Component):
+        index: In(9)
+        listed: Out(32)
+        packed: Out(32)
+
+        def elaborate(self, platform):
+            m = Module()
+            whole = Const(sum(word << 32 * n for n, word in enumerate(words)), 32 * len(words))
+            m.d.comb += self.listed.eq(Array(words)[self.index])
+            m.d.comb += self.packed.eq(whole.word_select(self.index, 32))
+            return m
+
+    cycles = translate(Tables(), ["index"], ["listed", "packed"])()
+    next(cycles)
+    assert [cycles.send((n,)) for n in range(512)] == list(zip(words, words, strict=True))
 
 
 def test_a_design_that_prints_is_left_to_amaranth():

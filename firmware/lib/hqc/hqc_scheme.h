@@ -79,6 +79,7 @@ static void wipe(workspace *w)
     wipe_dead_frames();
     pq_sponge_end(&w->sponge);
     pq_wipe(w, sizeof *w);
+    hqc_block_product(w->result, w->h, w->h); /* of zeros, since a unit may keep its last factors */
 }
 
 /* Makes `ek`, `h` and `sigma`, and leaves y in `sparse`. */

@@ -12,7 +12,7 @@ from pqcore.units.netlist import netlist_of, nir
 
 
 class UntranslatableError(Exception):
-    """The design needs another simulator: it prints, asserts, divides or has other clocks."""
+    """The design needs another simulator. The message says what it has."""
 
 
 class Register(NamedTuple):
@@ -51,9 +51,11 @@ class Circuit:
         clock = self._top.ports_i.get("clk", (None,))[0]
         for cell in self._cells:
             if hasattr(cell, "format") or isinstance(cell, nir.Instance):
-                raise UntranslatableError
+                raise UntranslatableError("a Print, an Assert or an Instance")
             if hasattr(cell, "clk") and (cell.clk != clock or cell.clk_edge != "pos"):
-                raise UntranslatableError
+                raise UntranslatableError("another clock")
+            if isinstance(cell, nir.FlipFlop) and not cell.arst.is_const:
+                raise UntranslatableError("an asynchronous reset")
 
         self.inputs = {name: Node(f"i_{name}", self._top.ports_i[name][1]) for name in inputs}
         self.memories = {  # the width and the words. An address can exceed a depth such as 25.
@@ -63,17 +65,13 @@ class Circuit:
         }
         try:
             self.outputs = {name: self._value(self._top.ports_o[name]) for name in outputs}
-            self.writes = [
-                Write(f"m{cell.memory}", *map(self._value, (cell.en, cell.addr, cell.data)))
-                for cell in self._cells
-                if isinstance(cell, nir.SyncWritePort)
-            ]
+            self.writes = [self._write(x) for x in self._cells if isinstance(x, nir.SyncWritePort)]
             # The list grows as registers turn out to depend on others.
             self.registers = [
                 Register(name, reset, make()) for name, reset, make in self._registers
             ]
         except RecursionError:  # very deep logic, or a vector whose bits feed one another
-            raise UntranslatableError from None
+            raise UntranslatableError("very deep logic") from None
 
     @property
     def roots(self) -> list[Term]:
@@ -177,7 +175,13 @@ class Circuit:
 
             held = self._register(cell.width, 0, next_value)
             return held
-        raise UntranslatableError
+        raise UntranslatableError("a transparent read port")
+
+    def _write(self, port: Any) -> Write:
+        mask, address, word = map(self._value, (port.en, port.addr, port.data))
+        if (depth := self._cells[port.memory].depth) < 1 << len(port.addr):
+            mask = self._terms.choose(self._terms.binary("<", address, depth), mask, 0)
+        return Write(f"m{port.memory}", mask, address, word)
 
     def _read(self, port: Any) -> Term:
         return self._terms.node(f"m{port.memory}", port.width, self._value(port.addr))
@@ -210,11 +214,16 @@ class Circuit:
             return terms.binary(name, a, b, width)
         if name in ("u>>", "s>>"):
             return self._shift_right(inputs[0], b, width, signed=name == "s>>")
+        if name in ("u//", "u%"):  # by zero, both give zero
+            by_zero = terms.binary("==", b, 0)
+            return terms.choose(
+                by_zero, 0, terms.binary(name[1:], a, terms.binary("|", b, by_zero))
+            )
         if name[0] == "s":
             a, b = (terms.binary("^", each, 1 << width >> 1) for each in (a, b))
         if (name := name.lstrip("su")) in ("&", "|", "^", *COMPARISONS):
             return terms.binary(name, a, b)
-        raise UntranslatableError
+        raise UntranslatableError("a signed division")
 
     def _unary(self, name: str, a: Term, width: int) -> Term:
         terms = self._terms

@@ -12,9 +12,10 @@ COMPARISONS = {
 _OPERATORS = COMPARISONS | {
     **{"&": operator.and_, "|": operator.or_, "^": operator.xor, "+": operator.add},
     **{"-": operator.sub, "*": operator.mul, "<<": operator.lshift, ">>": operator.rshift},
+    **{"//": operator.floordiv, "%": operator.mod},
 }
 CHOICE = "?"
-_MAX_NESTING = 40  # parsers have limits
+_MAX_NESTING = 60  # parsers have limits
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,20 +104,26 @@ def printer(
     define: Callable[[str, Node, str], None],
 ) -> Callable[[Term], str]:
     """Gives a term's text. A shared one is defined as a variable; the rest nest, and run lazily."""
-    uses, names = uses_of(roots), dict[Node, str]()
+    uses = uses_of(roots)
+    texts: dict[Term, tuple[str, int]] = {}  # and how deeply each nests
 
-    def text(term: Term, depth: int = 0) -> str:
-        if isinstance(term, int):
-            return spell(term, [])
-        if term not in names:
-            alone = bool(term.arguments) and (uses[term] > 1 or depth > _MAX_NESTING)
-            expression = spell(
-                term, [text(each, 0 if alone else depth + 1) for each in term.arguments]
-            )
-            if not alone:
-                return expression
-            names[term] = f"t{len(names)}"
-            define(names[term], term, expression)
-        return names[term]
+    def text(root: Term) -> str:
+        pending = [root]  # a table makes a chain too long for recursion
+        while pending:
+            arguments = () if isinstance(term := pending.pop(), int) else term.arguments
+            if missing := [each for each in arguments if each not in texts]:
+                pending += [term, *reversed(missing)]
+            elif term not in texts:
+                expression = spell(term, [texts[each][0] for each in arguments])
+                depth = 1 + max((texts[each][1] for each in arguments), default=0)
+                if (
+                    isinstance(term, Node)
+                    and arguments
+                    and (uses[term] > 1 or depth > _MAX_NESTING)
+                ):
+                    define(name := f"t{len(texts)}", term, expression)
+                    expression, depth = name, 0
+                texts[term] = expression, depth
+        return texts[root][0]
 
     return text

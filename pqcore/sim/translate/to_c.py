@@ -15,7 +15,7 @@ _WORD_BITS = 64
 
 # C leaves a shift by the whole width undefined.
 _PRELUDE = """#include <stdint.h>
-#define SHIFT(type, a, op, b) ({ auto by = (b); by < 8 * sizeof(type) ? (type)(a) op by : 0; })
+#define SHIFT(a, op, b, width) ({ auto by = (b); by < width ? a op by : 0; })
 """
 
 
@@ -94,15 +94,11 @@ def _spell(term: Term, arguments: list[str]) -> str:
     if term.name == CHOICE:
         value = "{} ? {} : {}".format(*arguments)
     elif term.is_binary:
-        span, (a, b) = _type(max(term.width, *map(width_of, term.arguments))), arguments
-        distance = term.arguments[1]
-        is_safe = isinstance(distance, int) and distance < max(
-            term.width, width_of(term.arguments[0])
-        )
-        is_plain = is_safe or term.name not in ("<<", ">>")
-        value = (
-            f"({span}){a} {term.name} {b}" if is_plain else f"SHIFT({span}, {a}, {term.name}, {b})"
-        )
+        width, (a, b) = max(term.width, *map(width_of, term.arguments)), arguments
+        a, distance = f"({_type(width)}){a}", term.arguments[1]
+        value = f"{a} {term.name.replace('//', '/')} {b}"
+        if term.name in ("<<", ">>") and not (isinstance(distance, int) and distance < width):
+            value = f"SHIFT({a}, {term.name}, {b}, {width})"
     else:
         return f"c->{term.name}" + "".join(f"[{address}]" for address in arguments)
     return f"({_type(term.width)})({value})"

@@ -25,8 +25,10 @@ def python_text(component: wiring.Component, inputs: Sequence[str], outputs: Seq
         lines.append(f"next_{variable.name} = {text(value)}")
         stores.append(f"{variable.name} = next_{variable.name}")
 
-    body = [f"{name} = {words}" for name, (_, words) in circuit.memories.items()]
-    body += [f"{variable.name} = {reset}" for variable, reset, _ in circuit.registers]
+    body = [
+        f"{name} = [{', '.join(map(hex, words))}]" for name, (_, words) in circuit.memories.items()
+    ]
+    body += [f"{variable.name} = {reset:#x}" for variable, reset, _ in circuit.registers]
     body += ["outputs = ()", "while True:", *(f"    {each}" for each in lines + stores)]
     return "\n    ".join(["def cycles():", *body])
 
@@ -39,7 +41,7 @@ def load(text: str) -> Stepper:
 
 def _spell(term: Term, arguments: list[str]) -> str:
     if isinstance(term, int):
-        return str(term)
+        return hex(term)
     if term.name == CHOICE:
         return "({1} if {0} else {2})".format(*arguments)
     if term.is_binary:
