@@ -1,5 +1,6 @@
 """pqcore profile"""
 
+import sys
 from collections import Counter, defaultdict
 from dataclasses import asdict
 from pathlib import Path
@@ -47,7 +48,7 @@ def profile(program: Simulation, folded: Path | None, as_json: bool) -> int:
         stalls.follow(run)
         run.observe(observe)
 
-    run = program.run(prepare, output=click.get_binary_stream("stderr"))
+    run = program.run(prepare, output=sys.stderr.buffer)
     functions = calls.functions()
     peak = max(each.stack for each in functions)
     if folded:

@@ -122,8 +122,12 @@ class Execute(wiring.Component):
             m.d.comb += self.partner.eq(Cat(self.issuing & bundle.paired, self.issuing & older))
 
         target = named(m, "target", (pc + offset)[:32])
-        branch, jump = self.offering & kind.branch, self.offering & jumps
-        taken = is_taken(m, platform, condition, a, b, branch=branch, jump=jump)
+        if self._paired:  # its operands come sooner than `offering` does
+            taken = is_taken(m, platform, condition, a, b, branch=kind.branch, jump=jumps)
+            taken = named(m, "jumps", taken & self.offering)
+        else:
+            branch, jump = self.offering & kind.branch, self.offering & jumps
+            taken = is_taken(m, platform, condition, a, b, branch=branch, jump=jump)
         csr, csr_legal = decode_csr(m, instruction.word)
         refetches = kind.fence_i | kind.csr & csr.writes
         # Decode holds the next address in sequence, so that is pc + 4.

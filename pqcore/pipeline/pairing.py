@@ -46,8 +46,8 @@ class PairedFetch(wiring.Component):
         bus, fetched = self.bus, FetchAddress(self._reset_address)
 
         # Last cycle's choice. It came too late to be finished before the clock edge.
-        suits, clashes = Signal(reset_less=True), Signal(2, reset_less=True)
-        paired, may_keep = named(m, "paired", suits & ~clashes.any()), Signal()
+        suits, clashes = Signal(2, reset_less=True), Signal(2, reset_less=True)
+        paired, may_keep = named(m, "paired", suits.any() & ~clashes.any()), Signal()
         kept = named(m, "kept", may_keep & ~paired)
 
         # The two words at `pc`.
@@ -74,7 +74,7 @@ class PairedFetch(wiring.Component):
                 self.word.eq(Mux(access_leads, second, first)),
                 access.eq(Mux(access_leads, first, second)),
                 access_led.eq(access_leads),
-                suits.eq((kept & ~bus.error | takes_both) & self._kinds_suit(first, second)),
+                suits.eq(Mux(kept & ~bus.error | takes_both, self._kinds_suit(first, second), 0)),
                 clashes.eq(self._clashes(first, second)),
             ]
         m.d.sync += [
@@ -126,8 +126,9 @@ class PairedFetch(wiring.Component):
         return any(group in timing.groups[record.mnemonic] for _, group in timing.pairs)
 
     def _kinds_suit(self, first: Value, second: Value) -> Value:
+        """A bit for each order."""
         in_order = self._is(first, self._computes) & self._is(second, self._accesses)
-        return in_order | self._is(first, self._accesses) & self._is(second, self._computes)
+        return Cat(in_order, self._is(first, self._accesses) & self._is(second, self._computes))
 
     def _clashes(self, first: Value, second: Value) -> Value:
         """Two bits. One is set if `second` names a register that `first` writes."""

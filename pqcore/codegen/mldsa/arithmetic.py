@@ -86,5 +86,7 @@ class Arithmetic:
         """LowBits(r) mod q, which is r - 2 gamma2 HighBits(r). It may overwrite `r`."""
         r1, alpha = self.high_bits(loop, r, p), loop.constant("2 gamma2", 2 * p.gamma2)
         if isinstance(self.backend, ModularBackend) and "ct" in self.backend.mnemonics:
-            return loop.butterfly(self.backend.mnemonics["ct"], r, r1, alpha, (CANONICAL,) * 2)[1]
+            return loop.butterfly(
+                self.backend.mnemonics["ct"], r, r1, alpha, (CANONICAL, CANONICAL)
+            )[1]
         return self.sub(loop, r, loop.mul(r1, alpha, "2 gamma2 r1"))

@@ -132,7 +132,8 @@ def make_hint(name: str, do: Arithmetic, p: ParameterSet) -> Kernel:
             if may_be_large:
                 check.include(change := do.reduced(loop, change))
             after = do.add(loop, before, change)
-            bits = loop.compute("xor", *(do.high_bits(loop, x, p) for x in (before, after)), "xor")
+            old, new = (do.high_bits(loop, x, p) for x in (before, after))
+            bits = loop.compute("xor", old, new, "xor")
             differs = loop.compute("sltu", "zero", bits, "do they differ?", BIT)
             loop.accumulate("add", differs, "count")
             return differs

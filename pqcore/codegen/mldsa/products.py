@@ -89,7 +89,7 @@ def _modular_sum(loop: Loop, backend: ModularBackend, terms: Terms, total: Value
     """Half of a Cooley-Tukey butterfly is a multiply-accumulate."""
     for a, b in terms:
         if "ct" in backend.mnemonics:
-            total, _ = loop.butterfly(backend.mnemonics["ct"], total, a, b, (CANONICAL,) * 2)
+            total, _ = loop.butterfly(backend.mnemonics["ct"], total, a, b, (CANONICAL, CANONICAL))
         else:
             total = backend.add(loop, total, backend.product(loop, a, b))
     return total
