@@ -95,6 +95,7 @@ def test_what_an_instruction_is_worth():
     assert 0 < row["luts"] < row["unit_luts"] and worth.as_table().row_count == 1
 
 
+@pytest.mark.thorough
 @pytest.mark.slow
 def test_hqc_and_slhdsa():
     rows = figures("slhdsa", MAX) | figures("hqc", Config.preset("horcrux"), only=["1"])

@@ -21,6 +21,7 @@ def test_fewer_passes_are_faster():
     assert cycles["8x1"] > cycles["2+2+2+2"] > cycles["2+3+3"] > cycles["4+4"]
 
 
+@pytest.mark.thorough
 @pytest.mark.slow
 def test_more_pairing_is_faster():
     cycles = ntt_cycles("pairing", lambda row: (row["butterfly_latency"], row["pairing"]))

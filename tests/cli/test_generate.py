@@ -132,6 +132,7 @@ def test_ntts_faults_and_interrupts_in_another_soc(command, other_soc):
     ]
 
 
+@pytest.mark.thorough
 @pytest.mark.slow
 def test_it_synthesises(other_soc):
     script = "read_verilog pqcore.v; synth_ecp5 -top pqcore; check -assert; select -assert-min 1 t:MULT18X18D"

@@ -257,6 +257,7 @@ def test_output_is_repeatable_and_ignores_the_name_of_a_preset():
     assert library_sources(Config(name="rv32im", extensions=["pqvalue"])) == sources("pqvalue")
 
 
+@pytest.mark.thorough
 @pytest.mark.slow
 @pytest.mark.parametrize(("preset", "latency"), [("pqvalue", 1), ("pqvalue", 8), ("pqvalue1", 8)])
 def test_other_latencies_are_hidden_too(preset, latency, scheme):

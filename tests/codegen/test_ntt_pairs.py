@@ -67,6 +67,7 @@ def test_fusions_and_rings(preset, ring, fusion, tmp_path):
     check_kernels(Config.preset(preset), ring, fusion, tmp_path)
 
 
+@pytest.mark.thorough
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",

@@ -103,7 +103,7 @@ def test_the_host_build_gives_the_published_answer_file(level):
 
 
 @slow
-@pytest.mark.parametrize("level", HQC)
+@pytest.mark.parametrize("level", ["1", "3", pytest.param("5", marks=pytest.mark.thorough)])
 def test_vectors(level):
     scheme, fields = Scheme(level, Core("horcrux")), ("seed_kem", "m", "salt", "ek", "dk", "c", "k")
     cases = nist_cases("hqc-5.1", f"HQC-{level}", *fields)

@@ -142,6 +142,7 @@ def test_an_unreduced_secret_key_is_taken_mod_q(preset):
     assert scheme.decaps(c, dk).outputs == [k]
 
 
+@pytest.mark.thorough
 @slow
 @pytest.mark.parametrize(
     ("preset", "added"),
@@ -152,6 +153,7 @@ def test_one_extension_alone(preset, added):
     exchange(Kem(Config.preset(preset, extensions=extensions), 512, "model"), added)
 
 
+@pytest.mark.thorough
 @slow
 @pytest.mark.parametrize(
     "absent", [{"ct2", "binomial2"}, {"gs2", "cross2", "encode12", "accept12"}]

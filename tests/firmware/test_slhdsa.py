@@ -84,7 +84,7 @@ def test_verification_vectors(name):
 
 
 @slow
-@pytest.mark.parametrize("name", ["128f", "192f", "256f"])
+@pytest.mark.parametrize("name", ["128f", pytest.param("192f", marks=pytest.mark.thorough), "256f"])
 def test_key_generation_and_signing_vectors(name):
     """The host build takes the others."""
     Scheme(name, Core("max")).check_keygen()

@@ -94,6 +94,7 @@ def test_doctor_finds_a_cache_that_cannot_be_used(write):
     assert "Set PQCORE_CACHE" in result.stdout
 
 
+@pytest.mark.thorough
 @pytest.mark.slow
 def test_nothing_is_left_to_build_after_warming(tmp_path):
     env = {"PQCORE_CACHE": str(tmp_path), "PATH": ""}  # with one compiler

@@ -105,6 +105,7 @@ def test_both_banks_of_the_register_file_are_ram(board, ram):
         assert any(bank in name and cell["type"] == ram for name, cell in cells.items())
 
 
+@pytest.mark.thorough
 def test_a_design_that_does_not_fit(write):
     text = 'base = "icebreaker"\ntrim = []'
     design = Design(PQVALUE.with_settings(butterfly_latency=8), load_board(write("b.toml", text)))
@@ -112,6 +113,7 @@ def test_a_design_that_does_not_fit(write):
         design.route(1)
 
 
+@pytest.mark.thorough
 def test_a_butterfly_whose_dsps_cannot_be_timed():
     design = Design(PQVALUE.with_settings(butterfly_latency=2), load_board("icebreaker"))
     with pytest.raises(PqcoreError, match="Set butterfly_latency to"):
@@ -166,7 +168,13 @@ def test_a_driver_conflict_is_a_failure():
 )
 def test_swapping_gives_the_ram_that_synthesis_would(family, device, tmp_path):
     def routed(name, words):
-        text = rtlil.convert(BlockRam(size=4096, words=words), emit_src=False)
+        ram = BlockRam(size=4096, words=words)
+        fetch, data = ram.fetch, ram.data  # all of their signals would not fit the pins
+        ports = [fetch.word, data.read_data, data.write_data, data.lanes, data.request, data.write]
+        m, addresses = Module(), Signal(24)
+        m.submodules.ram = ram
+        m.d.comb += [fetch.address.eq(addresses[:12]), data.address.eq(addresses[12:])]
+        text = rtlil.convert(m, ports=[addresses, *ports], emit_src=False)
         command = f"setparam -set COLLISION_X_MASK 1'b1 t:$memrd_v2; {family.synthesis}"
         shutil.copy(netlist.synthesise(text, command) / "top.json", tmp_path)
         options = [*device, "--json", "top.json", family.routed_option, name]

@@ -76,6 +76,8 @@ def test_in_a_sample_of_cycles(preset, kernel):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("preset", ["pqvalue", "nttcop", "max"])
+@pytest.mark.parametrize(
+    "preset", ["pqvalue", "nttcop", pytest.param("max", marks=pytest.mark.thorough)]
+)
 def test_in_every_cycle(preset):
     sweep(preset, "mlkem_ntt", list)

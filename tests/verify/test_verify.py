@@ -41,7 +41,8 @@ def test_preset_agrees_and_everything_is_reached(preset):
     [
         {"pairing": "loads", "ram_size": "4K"},
         pytest.param(
-            {"pairing": "loads+stores", "extensions": ["nttcop", "btf"]}, marks=pytest.mark.slow
+            {"pairing": "loads+stores", "extensions": ["nttcop", "btf"]},
+            marks=[pytest.mark.slow, pytest.mark.thorough],
         ),
     ],
 )
