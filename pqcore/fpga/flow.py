@@ -118,7 +118,7 @@ class Design:
         options += ["--freq", f"{self.clock_mhz:g}", "--timing-allow-fail"]
         options += ["--placer-heap-timingweight", "30", "--placer-heap-critexp", "3"]
         is_large = self.usage()["luts"] > _LARGE
-        options += ["--placer", "static", "--tmg-ripup"] * is_large
+        options += ["--placer", "static"] * is_large
         wait = "ten minutes or more" if is_large else "a few minutes"
         step = f"Placing and routing with nextpnr, seed {seed}: this takes {wait}"
         folder = self._nextpnr("routed", options, step)

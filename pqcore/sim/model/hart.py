@@ -91,10 +91,12 @@ class Hart:
             registers[second] = self._second_result
         self.csrs.retired += 1
         self.pc = self._next_pc
+        # Retired's own constructor would cost a tenth of the model's time.
         # fmt: off
-        record = Retired(self._cycle, pc, word, a, b, c, first and result,
-                         second and self._second_result, self._address, self.pc, first, second,
-                         0, 0)
+        record = tuple.__new__(Retired, (
+            self._cycle, pc, word, a, b, c, first and result, second and self._second_result,
+            self._address, self.pc, first, second, 0, 0,
+        ))
         # fmt: on
         held = clock.retire(record)
         return record._replace(cycle=record.cycle + held) if held else record
