@@ -1,6 +1,5 @@
-/* The sponge in the keccak unit. The unit's position equals the sponge's, except in a block that a
- * sampler squeezes for itself. A permutation starts as soon as it is sure to be needed, and runs
- * while the caller goes on. */
+/* The sponge in the keccak unit. The unit's position equals the sponge's. A permutation starts as
+ * soon as it is sure to be needed, and runs while the caller goes on. */
 #include <pqcore_isa.h>
 
 #include "keccak_unit.h"
@@ -132,13 +131,6 @@ const uint32_t *pq_sponge_block(pq_sponge *sponge)
     squeeze_words(sponge->words, sponge->rate);
     keccak_permute(); /* free: it ends long before the caller has read this block */
     return sponge->words;
-}
-
-void pq_sponge_block_in_unit(pq_sponge *sponge)
-{
-    if (sponge->position)
-        keccak_permute();
-    sponge->position = sponge->rate;
 }
 
 void pq_sponge_pause(pq_sponge *sponge)

@@ -25,9 +25,6 @@ void pq_sponge_squeeze(pq_sponge *sponge, uint8_t *out, size_t length);
 /* The next `rate` bytes, after a whole number of blocks. They last until the next call. */
 const uint32_t *pq_sponge_block(pq_sponge *sponge);
 
-/* The same, but they stay in the unit, for a sampler to squeeze. Only its back end has this. */
-void pq_sponge_block_in_unit(pq_sponge *sponge);
-
 void pq_sponge_pause(pq_sponge *sponge); /* so that another can run */
 void pq_sponge_resume(pq_sponge *sponge);
 void pq_sponge_end(pq_sponge *sponge); /* wipes it, and the unit */

@@ -7,7 +7,6 @@ from pqcore.codegen.kernel.loop import Loop, Value
 from pqcore.codegen.ntt.backends.base import Factor, Pair
 from pqcore.codegen.ntt.backends.fraction import FractionBackend
 from pqcore.codegen.ntt.backends.montgomery import MontgomeryForm
-from pqcore.codegen.ntt.backends.signed import HALF_WORD_RANGE
 from pqcore.extensions.horcrux.reduce import BARRETT_D, BARRETT_K, MONTGOMERY_D, MONTGOMERY_K
 from pqcore.isa.fields import signed
 from pqcore.reference import MLDSA, MLKEM
@@ -23,15 +22,6 @@ class HorcruxMldsa(MontgomeryForm):
 
     def __init__(self) -> None:
         super().__init__(MLDSA.q)
-
-    def forward(self, loop: Loop, a: Value, b: Value, z: Factor, *, layers_left: int) -> Pair:
-        t = self.scale(loop, b, z)
-        return loop.add(a, t, "sum"), loop.sub(a, t, "difference")
-
-    def inverse(self, loop: Loop, a: Value, b: Value, z: Factor, *, sums_left: int) -> Pair:
-        a, b = self.fit(loop, a, HALF_WORD_RANGE), self.fit(loop, b, HALF_WORD_RANGE)
-        difference = loop.sub(a, b, "difference")
-        return loop.add(a, b, "sum"), self.scale(loop, difference, z)
 
     def multiply(self, loop: Loop, a: Value, b: Value, role: str) -> Value:
         words = (loop.compute(mnemonic, a, b, role) for mnemonic in ("mul", "mulh"))

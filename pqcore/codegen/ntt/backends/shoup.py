@@ -6,22 +6,13 @@ of x z by q, and the remainder is small, so the low words of x z and of quotient
 
 from pqcore.codegen.kernel.bounds import Bounds
 from pqcore.codegen.kernel.loop import Loop, Value
-from pqcore.codegen.ntt.backends.base import Factor, Pair
+from pqcore.codegen.ntt.backends.base import Factor
 from pqcore.codegen.ntt.backends.canonical import rounded
 from pqcore.codegen.ntt.backends.signed import HALF_WORD_RANGE, SignedBackend
 
 
 class ShoupBackend(SignedBackend):
     description = "RV32IM, Shoup multiplication"
-
-    def forward(self, loop: Loop, a: Value, b: Value, z: Factor, *, layers_left: int) -> Pair:
-        t = self.scale(loop, b, z)
-        return loop.add(a, t, "sum"), loop.sub(a, t, "difference")
-
-    def inverse(self, loop: Loop, a: Value, b: Value, z: Factor, *, sums_left: int) -> Pair:
-        a, b = self.fit(loop, a, HALF_WORD_RANGE), self.fit(loop, b, HALF_WORD_RANGE)
-        difference = loop.sub(a, b, "difference")
-        return loop.add(a, b, "sum"), self.scale(loop, difference, z)
 
     def scale(self, loop: Loop, x: Value, z: Factor) -> Value:
         # Centred, so that z / q fits a signed word.
