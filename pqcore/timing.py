@@ -51,6 +51,10 @@ class Timing:
     def has(self, *records: Instruction) -> bool:
         return all(record.mnemonic in self.latencies for record in records)
 
+    def result_reason(self, mnemonic: str) -> str:
+        """Why an instruction waits, if it waits for this one."""
+        return f"{(*self.groups[mnemonic], mnemonic)[0]} result"
+
     def may_pair(self, first: str, second: str) -> bool:
         """Whether these two issue together when they are independent."""
         older, younger = self.groups[first], self.groups[second]

@@ -20,6 +20,7 @@ from pqcore.cli import (
     load,
     profile,
     run,
+    trace,
     verify,
 )
 from pqcore.cli.display import errors
@@ -40,6 +41,7 @@ _COMMANDS = [
     load.load,
     profile.profile,
     run.run,
+    trace.trace,
     verify.verify,
 ]
 

@@ -16,7 +16,7 @@ from pqcore.sim.profile import Function, Profile
 from pqcore.sim.record import Retired
 from pqcore.sim.run import Run
 from pqcore.sim.stalls import Stalls
-from pqcore.toolchain.outputs import check_output
+from pqcore.toolchain.outputs import check_distinct, check_output
 
 _FOLDED_LINE = rb"\S+ \d+\r?\n"
 
@@ -33,8 +33,7 @@ def profile(program: Simulation, folded: Path | None, as_json: bool) -> int:
     The program's own output goes to standard error.
     """
     check_output(folded, _FOLDED_LINE)
-    if folded and folded.resolve() in {each.resolve() for each in program.outputs}:
-        raise click.UsageError(f"two outputs both name {folded}. Give each its own file.")
+    check_distinct(folded, *program.outputs)
     calls, stalls = Profile(program.image), Stalls(program.config)
     reasons: dict[str, Counter[str]] = defaultdict(Counter)
 
@@ -62,7 +61,7 @@ def profile(program: Simulation, folded: Path | None, as_json: bool) -> int:
     else:
         show_table(_table(functions, reasons, run.cycles))
         click.echo()
-        show_table(stall_table(stalls))
+        show_table(stall_table(stalls.cycles()))
         click.echo("\n".join(["", f"Peak stack: {peak:,} bytes.", *setting.notes()]))
     if stalls.divergence:
         errors.print(stalls.divergence)

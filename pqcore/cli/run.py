@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections import deque
 from collections.abc import Callable
 from functools import cached_property, wraps
 from pathlib import Path
@@ -26,7 +27,7 @@ from pqcore.toolchain.outputs import check_output
 
 
 class Simulation:
-    """A program and how to run it, from the arguments that `run` and `profile` share."""
+    """A program and how to run it, from the arguments that `run`, `profile` and `trace` share."""
 
     def __init__(
         self,
@@ -44,6 +45,7 @@ class Simulation:
         self._compiler = find_compiler(cc)
         check_outputs(vcd=vcd, log=log)
         self._simulator = ENGINES[engine](config)
+        self._input: list[bytes] = []  # so that a second run is the same as the first
 
     @cached_property
     def image(self) -> Image:
@@ -66,9 +68,14 @@ class Simulation:
             if byte == b"\n" or output.isatty():
                 output.flush()
 
+        earlier = deque(self._input)
+
         def read() -> bytes:
+            if earlier:
+                return earlier.popleft()
             output.flush()
-            return os.read(sys.stdin.fileno(), 1 << 16) if sys.stdin else b""
+            self._input.append(os.read(sys.stdin.fileno(), 1 << 16) if sys.stdin else b"")
+            return self._input[-1]
 
         try:
             return run_image(
@@ -139,14 +146,14 @@ def run(program: Simulation, stalls: bool, signature: Path | None) -> int:
         lines = (f"{result.word_at(address):08x}\n" for address in addresses)
         signature.write_bytes("".join(lines).encode())
     if stalls:
-        errors.print(stall_table(follower))
+        errors.print(stall_table(follower.cycles()))
         if follower.divergence:
             errors.print(follower.divergence)
     return program.summarise(result)
 
 
-def stall_table(stalls: Stalls) -> Table:
-    table, spent = empty_table("spent on"), stalls.cycles()
+def stall_table(spent: dict[str, int]) -> Table:
+    table = empty_table("spent on")
     for heading in ("cycles", "share"):
         table.add_column(heading, justify="right")
     for reason, cycles in spent.items():

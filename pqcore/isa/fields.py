@@ -1,5 +1,6 @@
 """Where each field lies in a 32-bit instruction word."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 WORD_MASK = 0xFFFF_FFFF
@@ -73,3 +74,8 @@ REGISTER_NAMES = (
     *(f"s{n}" for n in range(2, 12)),
     *(f"t{n}" for n in range(3, 7)),
 )
+
+
+def registers_in(word: int, fields: Iterable[str]) -> tuple[int, ...]:
+    """The numbers in these fields, but for x0, which nothing waits for."""
+    return tuple(filter(None, (REGISTER_FIELDS[name].extract(word) for name in fields)))

@@ -26,17 +26,25 @@ from pqcore.pipeline.execute import Execute
 from pqcore.pipeline.fetch import Fetch
 from pqcore.pipeline.issue import Issue
 from pqcore.pipeline.pairing import PairedFetch
+from pqcore.pipeline.probe import PROBE, probe
 from pqcore.pipeline.retire import RETIRED, retired
 from pqcore.pipeline.shared_bus import SharedBus
 from pqcore.pipeline.units import Units
 from pqcore.pipeline.writeback import Writeback
+
+WATCHER = "watcher"  # the submodule with the logic that only simulators have
+
+
+def watching_ports(config: Config) -> dict[str, wiring.Member]:
+    return {"retired": Out(RETIRED).array(1 + config.paired), "probe": Out(PROBE)}
 
 
 class Core(wiring.Component):
     fetch: FetchBus
     data: DataBus
     interrupts: View
-    retired: list[View]  # only with `retire_port`
+    retired: list[View]  # these two only with `retire_port`
+    probe: View
 
     def __init__(
         self,
@@ -56,7 +64,7 @@ class Core(wiring.Component):
                 "fetch": Out(FETCH_BUS),
                 "data": Out(DATA_BUS),
                 "interrupts": In(INTERRUPT_LINES),
-                **({"retired": Out(RETIRED).array(1 + config.paired)} if retire_port else {}),
+                **(watching_ports(config) if retire_port else {}),
             }
         )
 
@@ -155,6 +163,8 @@ class Core(wiring.Component):
             ]
 
         if self._retire_port:
-            records = retired(m, config, execute, commit, writeback.in_flight)
+            m.submodules[WATCHER] = watcher = Module()
+            m.d.comb += self.probe.eq(probe(watcher, fetch, execute, commit))
+            records = retired(watcher, config, execute, commit, writeback.in_flight)
             m.d.comb += [port.eq(each) for port, each in zip(self.retired, records, strict=True)]
         return m

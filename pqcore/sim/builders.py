@@ -12,7 +12,15 @@ from amaranth.back import rtlil  # pyright: ignore[reportAttributeAccessIssue]
 
 from pqcore.config import Config
 from pqcore.errors import PqcoreError
-from pqcore.sim.harness import CLOCK_PERIOD, CONTROL_BYTES, INPUTS, OUTPUTS, REPORT_BYTES, Harness
+from pqcore.sim.harness import (
+    CLOCK_PERIOD,
+    CONTROL_BYTES,
+    INPUTS,
+    OUTPUTS,
+    REPORT_BYTES,
+    Harness,
+    is_on_chip,
+)
 from pqcore.sim.remembered import remembered
 from pqcore.sim.translate import c_text
 from pqcore.toolchain import yowasp
@@ -27,9 +35,10 @@ _OPTIONS += ("-fno-sanitize=undefined", "-mcpu=baseline")
 _CHECK = "cell $check "  # an Assert, in RTLIL
 
 
-def translated(config: Config) -> Path:
+def translated(config: Config, *, count_toggles: bool = False) -> Path:
     """It raises UntranslatableError for a design that needs CXXRTL."""
-    text = remembered("c", config, lambda: c_text(Harness(config), INPUTS, OUTPUTS))
+    kind, counted = ("counting", [is_on_chip]) if count_toggles else ("c", [])
+    text = remembered(kind, config, lambda: c_text(Harness(config), INPUTS, OUTPUTS, *counted))
 
     def write(folder: Path) -> list[str]:
         log.info("Building the %s simulator", config.name)

@@ -31,7 +31,7 @@ class CompiledEngine:
         view = memoryview(report).cast("B")
         has_checks = hasattr(library, "pq_failure")
         with ExitStack() as stack:
-            simulation = library.pq_create(
+            simulation = self._simulation = library.pq_create(
                 (ctypes.c_char * len(run.memory)).from_buffer(run.memory)
             )
             stack.callback(library.pq_destroy, simulation)

@@ -15,7 +15,7 @@ from pqcore.sim.python_engine import PythonEngine
 from pqcore.sim.run import Engine, Run
 from pqcore.sim.stalls import Stalls
 from pqcore.toolchain.elf import Image
-from pqcore.toolchain.outputs import WAVEFORMS, check_output
+from pqcore.toolchain.outputs import WAVEFORMS, check_distinct, check_output
 
 ENGINES: dict[str, Callable[[Config], Engine]] = {
     "python": PythonEngine,
@@ -27,8 +27,7 @@ ENGINES: dict[str, Callable[[Config], Engine]] = {
 def check_outputs(*, vcd: Path | None, log: Path | None = None) -> None:
     check_output(vcd, WAVEFORMS)
     check_output(log, re.escape(HEADING.encode()))
-    if vcd and log and vcd.resolve() == log.resolve():
-        raise PqcoreError(f"the waveforms and the log both name {vcd}. Give each its own file.")
+    check_distinct(vcd, log)
 
 
 def run_image(

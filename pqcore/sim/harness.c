@@ -26,6 +26,8 @@ EXPORT struct simulation *pq_create(uint32_t *ram)
 
 EXPORT void pq_destroy(struct simulation *simulation) { free(simulation); }
 
+EXPORT uint64_t pq_toggles(struct simulation *simulation) { return simulation->top.toggles; }
+
 /* Runs for at most `cycles`. Returns true straight after one that needs attention. */
 EXPORT bool pq_run(struct simulation *simulation, uint32_t cycles, const void *controls, void *report)
 {

@@ -11,19 +11,25 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from pqcore.config import Config
+from pqcore.isa.fields import REGISTER_FIELDS, WORD_MASK
+from pqcore.isa.privileged import Csr
 from pqcore.isa.rv32i import RV32I
 from pqcore.memory_map import BANK_BIT, FINISHER
+from pqcore.pipeline.core import WATCHER
 from pqcore.pipeline.patterns import Pattern, matches_any
+from pqcore.pipeline.probe import PROBE
 from pqcore.pipeline.retire import RETIRED
-from pqcore.sim.record import Retired
+from pqcore.sim.record import Probed, Retired
 from pqcore.sim.run import STACK_POINTER, HungError, Run
 from pqcore.soc.soc import Soc
 
 CLOCK_PERIOD = 20e-9  # only waveforms show it
+READS_CYCLE = Pattern(WORD_MASK & ~REGISTER_FIELDS["rd"].mask, RV32I["csrrs"].encode(imm=Csr.CYCLE))
+_NEVER = 1 << 63  # a cycle
 
 CONTROLS = data.StructLayout(
     {
-        "max_cycles": 64,
+        **dict.fromkeys(("max_cycles", "probe_from"), 64),
         **dict.fromkeys(("entry", "tohost", "stack_limit", "seed", "patience"), 32),
         **dict.fromkeys(("received_data", "wait_states"), 8),
         **dict.fromkeys(("received", "ended", "random_waits", "random_interrupts"), 1),
@@ -40,7 +46,9 @@ _EVENTS = data.StructLayout(
     }
 )
 CONTROL_BYTES = (CONTROLS.size + 31) // 32 * 4
-REPORT_BYTES = (_EVENTS.size + 2 * RETIRED.size) // 8  # the events, and one record or a pair
+# A report has the events, the probe, and one record or a pair.
+_RECORDS_AT, _RECORD_BYTES = (_EVENTS.size + PROBE.size) // 8, RETIRED.size // 8
+REPORT_BYTES = _RECORDS_AT + 2 * _RECORD_BYTES
 
 # The ports of the harness.
 INPUTS = ("controls", "fetch_word", "next_word", "read_data")
@@ -48,10 +56,15 @@ OUTPUTS = ("fetch_index", "data_request", "data_index", "write_lanes", "write_da
 OUTPUTS += ("attention", "report")
 
 _CODES = {8: "B", 16: "H", 32: "I", 64: "Q"}
-_RETIRED_FORMAT, _EVENTS_FORMAT = (
+_RETIRED_FORMAT, _EVENTS_FORMAT, _PROBE_FORMAT = (
     struct.Struct("<" + "".join(_CODES[field.width] for _, field in layout))
-    for layout in (RETIRED, _EVENTS)
+    for layout in (RETIRED, _EVENTS, PROBE)
 )
+
+
+def is_on_chip(module: tuple[str, ...]) -> bool:
+    """Whether an FPGA would have this part of the harness too."""
+    return "soc" in module and WATCHER not in module
 
 
 class Harness(wiring.Component):
@@ -84,7 +97,7 @@ class Harness(wiring.Component):
                 "write_data": Out(32),
                 "read_data": In(32),
                 "attention": Out(1),
-                "report": Out(_EVENTS.size + (1 + config.paired) * RETIRED.size),
+                "report": Out(8 * _RECORDS_AT + (1 + config.paired) * RETIRED.size),
             }
         )
 
@@ -155,7 +168,8 @@ class Harness(wiring.Component):
         )
         wants_input = serial.polled & ~controls.received & ~controls.ended
         m.d.comb += [
-            self.report.eq(Mux(self.attention, Cat(events, *soc.retired), 0)),  # packing is slow
+            # Packing is slow, so it is done only when needed.
+            self.report.eq(Mux(self.attention, Cat(events, soc.probe, *soc.retired), 0)),
             events.cycle.eq(cycle),
             events.last_pc.eq(last_pc),
             events.hung.eq(controls.patience.any() & (idle == controls.patience)),
@@ -173,6 +187,7 @@ class Harness(wiring.Component):
                 | serial.send
                 | serial.take
                 | wants_input
+                | (cycle >= controls.probe_from)
                 | events.expired[0]
                 | events.hung[0]
                 | events.external_edge[0]
@@ -184,8 +199,8 @@ class Harness(wiring.Component):
         """Whether a sparse trace has it."""
         outside = [each for extension in self._config.outside for each in extension.instructions]
         wanted = [*(RV32I[name] for name in ("jal", "jalr", "mret")), *outside]
-        found = matches_any(record.word, (Pattern(each.mask, each.match) for each in wanted))
-        return found | (record.destination0 == STACK_POINTER)
+        patterns = [READS_CYCLE, *(Pattern(each.mask, each.match) for each in wanted)]
+        return matches_any(record.word, patterns) | (record.destination0 == STACK_POINTER)
 
 
 class Driver:
@@ -194,7 +209,8 @@ class Driver:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._fixed = _pack(
-            max_cycles=min(run.max_cycles, 1 << 63),
+            max_cycles=min(run.max_cycles, _NEVER),
+            probe_from=run.trace_from if run.tracer else _NEVER,
             entry=run.image.entry,
             tohost=run.tohost,
             stack_limit=run.stack_limit,
@@ -228,22 +244,30 @@ class Driver:
             run.finish(exit_code)
         if expired and run.exit_code is None:
             raise run.out_of_cycles(last_pc or run.image.entry)
-        *fields, valid = _RETIRED_FORMAT.unpack_from(report, _EVENTS_FORMAT.size)
-        if not valid:
-            return False
-        first = Retired(*fields)
-        if not report[REPORT_BYTES - 1]:  # the partner's `valid`
-            return run.retired(first, last_pc)
-        second = Retired(
-            *_RETIRED_FORMAT.unpack_from(report, REPORT_BYTES - _RETIRED_FORMAT.size)[:-1]
-        )
-        if second.pc < first.pc:
-            first, second = second, first
-        return run.retired(first, last_pc) or run.retired(second, first.pc)
+        records = _records(report)
+        if run.tracer and cycle >= run.trace_from:
+            probed = Probed(*_PROBE_FORMAT.unpack_from(report, _EVENTS_FORMAT.size))
+            if run.tracer(cycle, probed, records):
+                return True
+        for record in records:
+            if run.retired(record, last_pc):
+                return True
+            last_pc = record.pc
+        return False
 
     def _with_input(self) -> int:
         byte, ended = self._run.console.next_byte, self._run.console.ended
         return self._fixed | _pack(received=byte is not None, received_data=byte or 0, ended=ended)
+
+
+def _records(report: bytes | memoryview) -> list[Retired]:
+    """Those that are valid, the older first."""
+    records = []
+    for start in (_RECORDS_AT, _RECORDS_AT + _RECORD_BYTES):
+        if not report[start + _RECORD_BYTES - 1]:
+            break
+        records.append(Retired(*_RETIRED_FORMAT.unpack_from(report, start)[:-1]))
+    return records[::-1] if records and records[-1].pc < records[0].pc else records
 
 
 def _pack(**fields: int) -> int:

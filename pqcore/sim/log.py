@@ -24,12 +24,13 @@ class InstructionLog:
 
     def __call__(self, record: Retired) -> None:
         text, instruction = self._known.get((record.pc, record.word)) or self._describe(record)
-        effects = _trap(record) if record.trap or not instruction else _effects(record, instruction)
         self._stalls(record)
         notes = ["paired"] * self._stalls.paired
         notes += [f"{cycles:+} {reason}" for reason, cycles in self._stalls.latest]
         timing = f"  ({', '.join(notes)})" if notes else ""
-        self._file.write(f"{record.cycle:10}  {text}  {effects}".rstrip() + f"{timing}\n")
+        self._file.write(
+            f"{record.cycle:10}  {text}  {effects(record, instruction)}".rstrip() + f"{timing}\n"
+        )
 
     def _describe(self, record: Retired) -> tuple[str, Instruction | None]:
         pc, instructions = record.pc, self._config.instructions
@@ -45,7 +46,10 @@ def _trap(record: Retired) -> str:
     return f"! trap: {Cause(record.cause).name.lower().replace('_', ' ')}"
 
 
-def _effects(record: Retired, instruction: Instruction) -> str:
+def effects(record: Retired, instruction: Instruction | None) -> str:
+    """Its operands and results, or its trap."""
+    if record.trap or not instruction:
+        return _trap(record)
     operands = (record.operand0, record.operand1, record.operand2)
     sources = {
         REGISTER_NAMES[REGISTER_FIELDS[field].extract(record.word)]: operands[READ_PORT[field]]

@@ -55,7 +55,11 @@ class Profile:
     @property
     def function(self) -> str:
         """The one that runs the next instruction."""
-        return self._frames[-1].path[-1]
+        return self.path[-1]
+
+    @property
+    def path(self) -> Path:
+        return self._frames[-1].path
 
     def __call__(self, record: Retired) -> None:
         frame, opcode = self._frames[-1], record.word & _OPCODE

@@ -1,4 +1,4 @@
-"""What every engine reports about an instruction."""
+"""What every engine reports about an instruction, and the RTL about a cycle."""
 
 from typing import NamedTuple
 
@@ -24,3 +24,19 @@ class Retired(NamedTuple):
     destination1: int
     cause: int
     trap: int
+
+
+class Probed(NamedTuple):
+    """The fields of the RTL's probe, in its order."""
+
+    fetch_address: int
+    decode_pc: int
+    answered: int
+    decoding: int
+    paired: int
+    predicts: int
+    stalled: int
+    waiting: int
+    jumps: int
+    redirects: int
+    frozen: int

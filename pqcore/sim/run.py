@@ -13,7 +13,7 @@ from pqcore.isa.rv32i import RV32I, BaseInstruction, Kind
 from pqcore.memory_map import FINISHER
 from pqcore.sim import diagnose
 from pqcore.sim.console import Console
-from pqcore.sim.record import Retired
+from pqcore.sim.record import Probed, Retired
 from pqcore.toolchain.elf import Image
 
 STACK_POINTER = REGISTER_NAMES.index("sp")
@@ -44,8 +44,11 @@ class Run:
     max_cycles: int
     console: Console = field(default_factory=Console)
     observer: Callable[[Retired], bool | None] | None = None  # returns True to end the run
-    # The observer needs only jumps, traps, mret, writes of sp, and outside instructions.
+    # The observer needs only jumps, traps, mret, rdcycle, writes of sp, and outside instructions.
     sparse: bool = False
+    # On the RTL, it gets each cycle from `trace_from` and what retires in it. True ends the run.
+    tracer: Callable[[int, Probed, list[Retired]], bool] | None = None
+    trace_from: int = 0
     handles_traps: bool = False  # no trap ends the run: the observer deals with them
     disturbance: Disturbance = field(default_factory=Disturbance)
     patience: int = 0  # if not 0, the cycles that the RTL may go without retiring anything

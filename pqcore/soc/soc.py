@@ -11,8 +11,7 @@ from pqcore import memory_map
 from pqcore.config import Config
 from pqcore.memory_map import BOARD_CONTROL, BOOT_ROM, CLINT, FINISHER, UART, Region
 from pqcore.pipeline.bus import DATA_BUS, FETCH_BUS, DataBus, FetchBus
-from pqcore.pipeline.core import Core
-from pqcore.pipeline.retire import RETIRED
+from pqcore.pipeline.core import Core, watching_ports
 from pqcore.soc.peripheral import PERIPHERAL_BUS, PeripheralBus
 from pqcore.soc.timer import Timer
 from pqcore.soc.uart import BYTE_PORT, BytePort, Uart
@@ -42,7 +41,8 @@ class Soc(wiring.Component):
     finished: Signal  # a pulse: the program has written to the finisher
     exit_code: Signal
     board: PeripheralBus  # only with `boot_rom`
-    retired: list[data.View]  # only with `retire_port`
+    retired: list[data.View]  # these two only with `retire_port`
+    probe: data.View
 
     def __init__(
         self,
@@ -63,7 +63,7 @@ class Soc(wiring.Component):
                 "finished": Out(1),
                 "exit_code": Out(16),
                 **({"board": Out(PERIPHERAL_BUS)} if boot_rom else {}),
-                **({"retired": Out(RETIRED).array(1 + config.paired)} if retire_port else {}),
+                **(watching_ports(config) if retire_port else {}),
             }
         )
 
@@ -75,6 +75,7 @@ class Soc(wiring.Component):
         m.d.comb += core.interrupts.external.eq(self.external_interrupt)
         if self._retire_port:
             m.d.comb += [a.eq(b) for a, b in zip(self.retired, core.retired, strict=True)]
+            m.d.comb += self.probe.eq(core.probe)
 
         # Each device, and the addresses that it answers.
         address, whole_word = core.data.address, core.data.lanes.all()

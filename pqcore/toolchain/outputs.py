@@ -22,3 +22,11 @@ def check_output(path: Path | None, opening: bytes) -> None:
             raise PqcoreError(
                 f"{path} exists and is another kind of file. Choose another name, or delete it."
             )
+
+
+def check_distinct(*paths: Path | None) -> None:
+    seen = set()
+    for path in filter(None, paths):
+        if path.resolve() in seen:
+            raise PqcoreError(f"two outputs both name {path}. Give each its own file.")
+        seen.add(path.resolve())

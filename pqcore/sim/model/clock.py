@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pqcore.config import Config
 from pqcore.isa.background import BackgroundInstruction
 from pqcore.isa.disassemble import identify
-from pqcore.isa.fields import REGISTER_FIELDS
+from pqcore.isa.fields import registers_in
 from pqcore.isa.instruction import READ_PORT, Instruction
 from pqcore.isa.rv32i import BaseInstruction, Kind, writes_csr
 from pqcore.memory_map import BANK_BIT
@@ -195,12 +195,10 @@ class Clock:
         if record is None:
             return shape
         timing, mnemonic = self._timing, record.mnemonic
-        shape.sources, shape.destinations = (
-            tuple(filter(None, (REGISTER_FIELDS[name].extract(word) for name in names)))
-            for names in (record.reads, record.writes)
-        )
+        shape.sources = registers_in(word, record.reads)
+        shape.destinations = registers_in(word, record.writes)
         shape.latency = timing.latencies[mnemonic]
-        shape.reason = f"{(*timing.groups[mnemonic], mnemonic)[0]} result"
+        shape.reason = timing.result_reason(mnemonic)
         reads, writes = timing.registers[mnemonic]
         shape.port_cycles = max(
             (reads - 1) // timing.read_ports, (writes - 1) // timing.write_ports, 0

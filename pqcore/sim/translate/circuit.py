@@ -1,5 +1,6 @@
 """A netlist as terms: its outputs, and what its registers and memories take at the clock edge."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial, reduce
 from itertools import pairwise
@@ -15,10 +16,15 @@ class UntranslatableError(Exception):
     """The design needs another simulator. The message says what it has."""
 
 
+Path = tuple[str, ...]  # of a module
+
+
 class Register(NamedTuple):
     variable: Node
     reset: int
     next: Term
+    module: Path
+    own_bits: int  # a mask: slices of one wide register may overlap, and the first has the bit
 
 
 class Write(NamedTuple):
@@ -26,6 +32,7 @@ class Write(NamedTuple):
     mask: Term
     address: Term
     word: Term
+    module: Path
 
 
 class Circuit:
@@ -45,9 +52,11 @@ class Circuit:
     ) -> None:
         netlist = netlist_of(component)
         self._cells, self._top, self._word_bits = netlist.cells, netlist.top, word_bits
+        self._modules = [module.name for module in netlist.modules]
+        self._claimed: Counter[Any] = Counter()  # a mask for each cell
         self._terms = Terms()
         self._slices: dict[tuple[int, int, int], Term] = {}
-        self._registers: list[tuple[Node, int, Callable[[], Term]]] = []
+        self._registers: list[tuple[Register, Callable[[], Term]]] = []
         clock = self._top.ports_i.get("clk", (None,))[0]
         for cell in self._cells:
             if hasattr(cell, "format") or isinstance(cell, nir.Instance):
@@ -67,9 +76,7 @@ class Circuit:
             self.outputs = {name: self._value(self._top.ports_o[name]) for name in outputs}
             self.writes = [self._write(x) for x in self._cells if isinstance(x, nir.SyncWritePort)]
             # The list grows as registers turn out to depend on others.
-            self.registers = [
-                Register(name, reset, make()) for name, reset, make in self._registers
-            ]
+            self.registers = [each._replace(next=make()) for each, make in self._registers]
         except RecursionError:  # very deep logic, or a vector whose bits feed one another
             raise UntranslatableError("very deep logic") from None
 
@@ -94,9 +101,13 @@ class Circuit:
     def _fill(self, net: Any, width: int) -> Term:
         return self._terms.choose(self._value([net]), ones(width), 0)
 
-    def _register(self, width: int, reset: int, next_value: Callable[[], Term]) -> Term:
-        self._registers.append((Node(f"r{len(self._registers)}", width), reset, next_value))
-        return self._registers[-1][0]
+    def _register(self, cell: Any, bits: range, reset: int, next_value: Callable[[], Term]) -> Term:
+        variable, mask = Node(f"r{len(self._registers)}", len(bits)), ones(len(bits))
+        own = mask & ~(self._claimed[cell] >> bits.start)
+        self._claimed[cell] |= mask << bits.start
+        register = Register(variable, reset, 0, self._modules[cell.module_idx], own)
+        self._registers.append((register, next_value))
+        return variable
 
     def _slice(self, index: int, start: int, stop: int) -> Term:
         if (index, start, stop) not in self._slices:
@@ -121,7 +132,9 @@ class Circuit:
         is_whole = stop - start == width
         if isinstance(cell, nir.FlipFlop) and (is_whole or width > self._word_bits):
             reset = cell.init >> start & ones(stop - start)
-            return self._register(stop - start, reset, lambda: self._value(cell.data[start:stop]))
+            return self._register(
+                cell, range(start, stop), reset, lambda: self._value(cell.data[start:stop])
+            )
         if isinstance(cell, nir.Operator) and cell.operator == "m" and width > 64:
             condition, *choices = cell.inputs
             return terms.choose(*map(self._value, (condition, *(x[start:stop] for x in choices))))
@@ -173,7 +186,7 @@ class Circuit:
             def next_value() -> Term:
                 return terms.choose(self._value([cell.en]), self._read(cell), held)
 
-            held = self._register(cell.width, 0, next_value)
+            held = self._register(cell, range(cell.width), 0, next_value)
             return held
         raise UntranslatableError("a transparent read port")
 
@@ -181,7 +194,7 @@ class Circuit:
         mask, address, word = map(self._value, (port.en, port.addr, port.data))
         if (depth := self._cells[port.memory].depth) < 1 << len(port.addr):
             mask = self._terms.choose(self._terms.binary("<", address, depth), mask, 0)
-        return Write(f"m{port.memory}", mask, address, word)
+        return Write(f"m{port.memory}", mask, address, word, self._modules[port.module_idx])
 
     def _read(self, port: Any) -> Term:
         return self._terms.node(f"m{port.memory}", port.width, self._value(port.addr))

@@ -4,11 +4,11 @@
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from amaranth.lib import wiring
 
-from pqcore.sim.translate.circuit import Circuit, Register
+from pqcore.sim.translate.circuit import Circuit, Path, Register
 from pqcore.sim.translate.terms import CHOICE, Node, Term, printer, uses_of, width_of
 
 _WORD_BITS = 64
@@ -19,12 +19,19 @@ _PRELUDE = """#include <stdint.h>
 """
 
 
-def c_text(component: wiring.Component, inputs: Sequence[str], outputs: Sequence[str]) -> str:
+def c_text(
+    component: wiring.Component,
+    inputs: Sequence[str],
+    outputs: Sequence[str],
+    counted: Callable[[Path], bool] = lambda module: False,
+) -> str:
+    """`toggles` counts the bits that change in the registers and memories of `counted` modules."""
     circuit = Circuit(component, inputs, outputs, word_bits=_WORD_BITS)
-    members = [f"{_type(each.width)} {each.name};" for each in circuit.inputs.values()]
+    members = ["uint64_t toggles;"]
+    members += [f"{_type(each.width)} {each.name};" for each in circuit.inputs.values()]
     members += [f"{_type(width_of(term))} o_{name};" for name, term in circuit.outputs.items()]
     initial = []
-    for variable, reset, _ in circuit.registers:
+    for variable, reset, *_ in circuit.registers:
         members.append(f"{_type(variable.width)} {variable.name};")
         initial.append(f".{variable.name} = {_spell(reset, [])},")
     for name, (width, words) in circuit.memories.items():
@@ -32,11 +39,15 @@ def c_text(component: wiring.Component, inputs: Sequence[str], outputs: Sequence
         initial.append(f".{name} = {{{', '.join(_spell(word, []) for word in words)}}},")
     lines = [_PRELUDE, "struct circuit {", *members, "};"]
     lines += ["static const struct circuit RESET = {", *initial, "};"]
-    lines += ["static inline void tick(struct circuit *restrict c) {", *_statements(circuit), "}"]
+    lines += [
+        "static inline void tick(struct circuit *restrict c) {",
+        *_statements(circuit, counted),
+        "}",
+    ]
     return "\n".join(lines) + "\n"
 
 
-def _statements(circuit: Circuit) -> list[str]:
+def _statements(circuit: Circuit, counted: Callable[[Path], bool]) -> list[str]:
     """Registers that share an enable get one `if`, with all the logic that only they need. So a
     unit that is idle costs nothing."""
     groups: dict[Term, list[Register]] = defaultdict(list)
@@ -65,21 +76,31 @@ def _statements(circuit: Circuit) -> list[str]:
     always, guarded, stores = blocks[1], [], []
     for name, term in circuit.outputs.items():
         always.append(f"c->o_{name} = {text(term)};")
-    for n, (memory, *terms) in enumerate(circuit.writes):
+    for n, (memory, *terms, module) in enumerate(circuit.writes):
         for name, term in zip(("mask", "at", "word"), terms, strict=True):
             always.append(f"const {_type(width_of(term))} {name}{n} = {text(term)};")
         word = f"c->{memory}[at{n}]"
-        stores.append(f"{word} ^= ({word} ^ word{n}) & mask{n};")
+        changes = f"({word} ^ word{n}) & mask{n}"
+        stores += [*[_count(changes)] * counted(module), f"{word} ^= {changes};"]
     for n, (enable, group) in enumerate(groups.items()):
         always.append(f"const int enable{n} = {text(enable)};")
         block = [] if enable == 1 else blocks[enable]
-        for variable, _, value in group:
+        for variable, _, value, *_ in group:
             always.append(f"{_type(variable.width)} next_{variable.name};")
             block.append(f"next_{variable.name} = {text(value)};")
         guarded += [f"if (enable{n}) {{", *block, "}"]
-        names = (each.variable.name for each in group)
-        stores += [f"if (enable{n}) {{", *(f"c->{name} = next_{name};" for name in names), "}"]
+        stores.append(f"if (enable{n}) {{")
+        for each in group:
+            name = each.variable.name
+            if counted(each.module):
+                stores.append(_count(f"(c->{name} ^ next_{name}) & {_spell(each.own_bits, [])}"))
+            stores.append(f"c->{name} = next_{name};")
+        stores.append("}")
     return always + guarded + stores
+
+
+def _count(changes: str) -> str:
+    return f"c->toggles += __builtin_popcountg({changes});"
 
 
 def _type(width: int) -> str:

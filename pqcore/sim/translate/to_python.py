@@ -16,19 +16,19 @@ def python_text(component: wiring.Component, inputs: Sequence[str], outputs: Seq
     circuit = Circuit(component, inputs, outputs, word_bits=0)  # a variable is cheaper than a cut
     lines, stores = [f"({''.join(f'i_{name}, ' for name in inputs)}) = yield outputs"], []
     text = printer(circuit.roots, _spell, lambda name, _, value: lines.append(f"{name} = {value}"))
-    for n, (memory, *terms) in enumerate(circuit.writes):
+    for n, (memory, *terms, _) in enumerate(circuit.writes):
         lines.append(f"mask{n}, at{n}, word{n} = {', '.join(map(text, terms))}")
         word = f"{memory}[at{n}]"
         stores.append(f"if mask{n}: {word} ^= ({word} ^ word{n}) & mask{n}")
     lines.append(f"outputs = ({', '.join(map(text, circuit.outputs.values()))},)")
-    for variable, _, value in circuit.registers:
+    for variable, _, value, *_ in circuit.registers:
         lines.append(f"next_{variable.name} = {text(value)}")
         stores.append(f"{variable.name} = next_{variable.name}")
 
     body = [
         f"{name} = [{', '.join(map(hex, words))}]" for name, (_, words) in circuit.memories.items()
     ]
-    body += [f"{variable.name} = {reset:#x}" for variable, reset, _ in circuit.registers]
+    body += [f"{variable.name} = {reset:#x}" for variable, reset, *_ in circuit.registers]
     body += ["outputs = ()", "while True:", *(f"    {each}" for each in lines + stores)]
     return "\n    ".join(["def cycles():", *body])
 

@@ -1,0 +1,1 @@
+"""The pipeline, cycle by cycle: what the RTL did, and three ways to show it."""

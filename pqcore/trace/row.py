@@ -1,0 +1,54 @@
+"""One instruction's way through the pipeline."""
+
+from dataclasses import dataclass, field
+
+from pqcore.isa.instruction import Instruction
+from pqcore.sim.record import Retired
+
+FETCH, PAIR, DECODE, EXECUTE, COMMIT, LATE, WRITE_BACK = "FPDXC-W"
+STAGES = {
+    FETCH: "fetch",
+    PAIR: "pair",
+    DECODE: "decode",
+    EXECUTE: "execute",
+    COMMIT: "commit",
+    LATE: "on its way to write-back",
+    WRITE_BACK: "write-back",
+}
+
+
+@dataclass(slots=True)
+class Stall:
+    reason: str
+    start: int
+    cycles: int
+    cause: "Row | None"  # the instruction that it waits for
+
+
+@dataclass(slots=True, eq=False)
+class Row:
+    pc: int
+    word: int
+    instruction: Instruction | None
+    stages: list[tuple[str, int]]  # each with its first cycle
+    end: int | None = None  # the cycle after its last
+    record: Retired | None = None  # None if it was flushed
+    beside: "Row | None" = None  # the other of its pair
+    stalls: list[Stall] = field(default_factory=list)
+    flushed_by: "Row | None" = None
+    penalty: str = ""  # why it flushed others
+    bubbles: int = 0  # the cycles after it in which execute had nothing to do
+
+    @property
+    def start(self) -> int:
+        return self.stages[0][1]
+
+    def spans(self) -> list[tuple[str, int, int]]:
+        """Each stage with its first cycle and its length."""
+        assert self.end is not None
+        ends = [*(start for _, start in self.stages[1:]), self.end]
+        return [(name, at, end - at) for (name, at), end in zip(self.stages, ends, strict=True)]
+
+    @property
+    def bubble_reason(self) -> str:
+        return self.penalty or "fetch port"
