@@ -3,7 +3,7 @@
 import json
 import re
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from itertools import chain, combinations
@@ -252,6 +252,18 @@ class Config:
         is_outside = any(i is instruction for e in self.outside for i in e.instructions)
         place = f", {instruction.location}" if is_outside and instruction.location else ""
         return f"{instruction.mnemonic} (of {next(owners, 'RV32IM')}{place})"
+
+
+def with_keys(config: Config, changes: Iterable[tuple[str, object]]) -> Config:
+    """With keys as the command line has them, where a knob is `model.NAME`."""
+    knobs = {}
+    for key, value in changes:
+        table, _, knob = key.partition(".")
+        if table == "model" and knob:
+            knobs[knob] = value
+        else:
+            config = config.with_settings(**{key: value})
+    return config.with_settings(model=knobs)  # last, since a knob may name an extension
 
 
 def preset_like(config: Config) -> str | None:

@@ -10,6 +10,7 @@ from rich.text import Text
 from pqcore.bench import cpi
 from pqcore.bench.report import Setting, empty_table, simulated_output
 from pqcore.config import Config
+from pqcore.sim.engines import ENGINES
 from pqcore.toolchain.compiler import Compiler
 
 
@@ -42,5 +43,7 @@ class Results:
 
 
 def simulate(configs: Sequence[Config], *, engine: str, compiler: Compiler) -> Results:
-    outputs = (simulated_output(cpi.firmware(each, compiler), each, engine) for each in configs)
+    outputs = (
+        simulated_output(cpi.firmware(each, compiler), ENGINES[engine](each)) for each in configs
+    )
     return Results(Setting(configs, engine, compiler.description), list(map(cpi.parse, outputs)))

@@ -13,6 +13,8 @@ from pqcore.sim.call import Argument, call
 from pqcore.sim.engines import ENGINES
 from pqcore.sim.profile import Profile
 from pqcore.sim.record import Retired
+from pqcore.sim.run import Engine
+from pqcore.sim.toggles import ToggleCounter
 from pqcore.sim.usage import Usage
 from pqcore.toolchain.compiler import Compiler
 from pqcore.toolchain.elf import Image
@@ -36,6 +38,7 @@ class Measurement:
     stack: int
     code: int  # bytes of its instructions and tables
     calls: Counter[str]
+    toggles: int | None  # if the engine counts them
 
 
 def check_length(what: str, config: Config, estimate: int) -> None:
@@ -47,9 +50,9 @@ def check_length(what: str, config: Config, estimate: int) -> None:
 
 
 class Meter:
-    def __init__(self, config: Config, *, engine: str, compiler: Compiler) -> None:
+    def __init__(self, config: Config, *, engine: str | Engine, compiler: Compiler) -> None:
         self.config, self.usage = config, Usage(config)
-        self._engine = ENGINES[engine](config)
+        self._engine = ENGINES[engine](config) if isinstance(engine, str) else engine
         self._compiler, self._firmware_config = compiler, config
         self._images: dict[str, Image] = {}
 
@@ -92,6 +95,7 @@ class Meter:
             stack=max(each.stack for each in functions if each.name != "_start"),
             code=self._size(name) - self._size("exit"),  # which every program has
             calls=Counter({each.name: each.calls for each in functions}),
+            toggles=self._engine.spans[0] if isinstance(self._engine, ToggleCounter) else None,
         )
 
     def _image(self, name: str) -> Image:

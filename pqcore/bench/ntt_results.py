@@ -15,6 +15,7 @@ from pqcore.config import Config
 from pqcore.errors import PqcoreError
 from pqcore.fpga.loader import Loader
 from pqcore.fpga.port import Port
+from pqcore.sim.engines import ENGINES
 from pqcore.toolchain.compiler import Compiler
 from pqcore.toolchain.progress import log
 
@@ -84,7 +85,9 @@ class Results:
 
 
 def simulate(configs: Sequence[Config], *, engine: str, compiler: Compiler) -> Results:
-    outputs = (simulated_output(ntt.firmware(each, compiler), each, engine) for each in configs)
+    outputs = (
+        simulated_output(ntt.firmware(each, compiler), ENGINES[engine](each)) for each in configs
+    )
     return Results(Setting(configs, engine, compiler.description), list(map(ntt.parse, outputs)))
 
 

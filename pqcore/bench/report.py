@@ -9,8 +9,8 @@ from rich.table import Table
 
 from pqcore.config import PRESETS, Config
 from pqcore.sim.console import Console
-from pqcore.sim.engines import ENGINES, run_image
-from pqcore.sim.run import Run
+from pqcore.sim.engines import run_image
+from pqcore.sim.run import Engine, Run
 from pqcore.sim.usage import Usage
 from pqcore.toolchain.elf import Image
 from pqcore.toolchain.progress import log
@@ -63,13 +63,14 @@ def empty_table(first_heading: str) -> Table:
     return Table(first_heading, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
 
 
-def simulated_output(image: Image, config: Config, engine: str) -> str:
-    log.info("Running the firmware on %s (%s engine)", config.name, engine)
+def simulated_output(image: Image, engine: Engine) -> str:
+    config = engine.config
+    log.info("Running the firmware on %s", config.name)
     console, usage = Console(), Usage(config)
 
     def watch(run: Run) -> None:
         run.observer, run.sparse = usage, True
 
-    run_image(ENGINES[engine](config), image, console, prepare=watch if config.outside else None)
+    run_image(engine, image, console, prepare=watch if config.outside else None)
     usage.warn()
     return console.text

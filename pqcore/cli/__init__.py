@@ -20,6 +20,7 @@ from pqcore.cli import (
     load,
     profile,
     run,
+    sweep,
     trace,
     verify,
 )
@@ -41,6 +42,7 @@ _COMMANDS = [
     load.load,
     profile.profile,
     run.run,
+    sweep.sweep,
     trace.trace,
     verify.verify,
 ]

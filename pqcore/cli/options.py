@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import click
 
-from pqcore.config import DEFAULT_PRESET, PRESETS, Config
+from pqcore.config import DEFAULT_PRESET, PRESETS, Config, with_keys
 from pqcore.errors import PqcoreError
 from pqcore.sim.engines import ENGINES
 
@@ -17,6 +17,7 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)
 
 _CONFIG_HELP = f"A preset ({', '.join(PRESETS)}) or a TOML file."
+CONFIGS_HELP = f"{_CONFIG_HELP} It may be repeated."
 
 compiler = click.option(
     "--cc",
@@ -24,6 +25,21 @@ compiler = click.option(
     help="Firmware compiler. Default: a RISC-V GCC on PATH, else zig.",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON instead.")
+extension = click.option(
+    "--extension",
+    "extensions",
+    type=PATH,
+    metavar="FILE.py",
+    multiple=True,
+    help="Add the extension in this file.",
+)
+jobs = click.option(
+    "--jobs",
+    "workers",
+    type=click.IntRange(1, 256),
+    metavar="N",
+    help="Processes at once. Default: one for each processor.",
+)
 
 
 def engine(default: str | None, shown: str | bool = True) -> Callable[[Command], Command]:
@@ -38,7 +54,7 @@ def config(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(command)
     def resolved(base: str, settings: list[str], extensions: list[Path], **others: Any) -> Any:
-        return command(config=_resolve(base, settings, extensions), **others)
+        return command(config=resolve(base, settings, extensions), **others)
 
     text = f"{_CONFIG_HELP} Default: {DEFAULT_PRESET}."
     option = click.option("--config", "base", metavar="C", default=DEFAULT_PRESET, help=text)
@@ -57,7 +73,7 @@ def configs(command: Callable[..., Any]) -> Callable[..., Any]:
     ) -> Any:
         def chosen(presets: Sequence[str]) -> list[Config]:
             return [
-                _resolve(each, settings, extensions)
+                resolve(each, settings, extensions)
                 if base or each != "rv32im"
                 else Config.preset(each)
                 for each in base or presets
@@ -65,44 +81,35 @@ def configs(command: Callable[..., Any]) -> Callable[..., Any]:
 
         return command(configs=chosen, **others)
 
-    text = f"{_CONFIG_HELP} It may be repeated."
-    return click.option("--config", "base", metavar="C", multiple=True, help=text)(
+    return click.option("--config", "base", metavar="C", multiple=True, help=CONFIGS_HELP)(
         _changes(resolved)
     )
 
 
 def _changes(command: Command) -> Command:
-    text = "Add the extension in this file."
-    extension = click.option(
-        "--extension", "extensions", type=PATH, metavar="FILE.py", multiple=True, help=text
-    )
     setting = click.option(
         "--set", "settings", metavar="KEY=VALUE", multiple=True, help="Change one key."
     )
     return setting(extension(command))
 
 
-def _resolve(base: str, settings: Sequence[str], extensions: Sequence[Path]) -> Config:
+def resolve(base: str, settings: Sequence[str], extensions: Sequence[Path]) -> Config:
     is_file = base.lower() not in PRESETS and (
         base.lower().endswith(".toml") or Path(base).is_file()
     )
     resolved = Config.load(base) if is_file else Config.preset(base)
-    knobs = {}
-    for setting in settings:
-        key, equals, text = (part.strip() for part in setting.partition("="))
-        if not equals:
-            raise PqcoreError(f"--set takes KEY=VALUE, as in butterfly_latency=3, not {setting!r}.")
-        table, _, knob = key.lower().partition(".")
-        if table == "model" and knob:
-            knobs[knob] = _value(text)
-        else:
-            resolved = resolved.with_settings(**{key.lower(): _value(text)})
-    return resolved.with_settings(
-        extensions=extensions, model=knobs
-    )  # a knob may name an extension
+    changes = [(key, value_of(text)) for key, text in map(split_setting, settings)]
+    return with_keys(resolved, [*changes, ("extensions", list(extensions))])
 
 
-def _value(text: str) -> object:
+def split_setting(setting: str) -> tuple[str, str]:
+    key, equals, text = (part.strip() for part in setting.partition("="))
+    if not equals:
+        raise PqcoreError(f"--set takes KEY=VALUE, as in butterfly_latency=3, not {setting!r}.")
+    return key.lower(), text
+
+
+def value_of(text: str) -> object:
     """As in a config file, but a word needs no quotes."""
     try:
         return tomllib.loads(f"value = {text}")["value"]

@@ -27,6 +27,12 @@ def load_extensions(path: Path) -> tuple[Extension, ...]:
     return _loaded[path][1]
 
 
+def python_files(path: Path) -> dict[Path, bytes]:
+    """The file, and the neighbours that it imports."""
+    load_extensions(path)
+    return _loaded[path][0]
+
+
 def _edited(sources: dict[Path, bytes]) -> bool:
     return any(not path.is_file() or path.read_bytes() != old for path, old in sources.items())
 

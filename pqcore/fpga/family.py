@@ -17,6 +17,7 @@ class Family:
     synthesis: str
     constraints: str  # the suffix of the pin file, which is also nextpnr's option for it
     routed_option: str
+    routing_minutes: int  # far more than any seed has taken that routes at all
     device_options: Callable[[Any], list[str]]  # from an Amaranth platform
     resources: dict[str, str]  # report.json's keys, and nextpnr's cell types
     flip_flop: str  # how the names of Yosys's flip-flop cells begin
@@ -49,6 +50,7 @@ ECP5 = Family(
     synthesis=f"{_mapping(route_ps=800)}; synth_ecp5 -nowidelut",
     constraints="lpf",
     routed_option="--textcfg",
+    routing_minutes=180,
     device_options=_ecp5_device,
     resources={"luts": "TRELLIS_COMB", "brams": "DP16KD", "dsps": "MULT18X18D"},
     flip_flop="TRELLIS_FF",
@@ -72,6 +74,7 @@ ICE40 = Family(
     synthesis=f"{_mapping(route_ps=1900)}; synth_ice40 -dsp -device u",
     constraints="pcf",
     routed_option="--asc",
+    routing_minutes=30,
     device_options=_ice40_device,
     resources={"luts": "ICESTORM_LC", "brams": "ICESTORM_RAM", "dsps": "ICESTORM_DSP"},
     flip_flop="SB_DFF",

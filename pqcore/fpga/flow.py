@@ -6,6 +6,7 @@ import shutil
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from subprocess import TimeoutExpired
 from tempfile import TemporaryDirectory
 
 from pqcore.config import PRESETS, Config
@@ -121,7 +122,13 @@ class Design:
         options += ["--placer", "static"] * is_large
         wait = "ten minutes or more" if is_large else "a few minutes"
         step = f"Placing and routing with nextpnr, seed {seed}: this takes {wait}"
-        folder = self._nextpnr("routed", options, step)
+        try:
+            folder = self._nextpnr("routed", options, step)
+        except TimeoutExpired:
+            raise PqcoreError(
+                f"seed {seed} did not route in {self.family.routing_minutes} minutes, as happens "
+                "when the FPGA is nearly full. Try another seed."
+            ) from None
         return Routed(folder, TimingReport.read(folder / "timing.json"))
 
     def bitstream(self, routed: Routed, firmware: Image) -> bytes:
@@ -148,7 +155,9 @@ class Design:
             log.info("%s", step)
             shutil.copy(synthesised / "top.json", folder)
             (folder / pins).write_text(self.sources[pins], encoding="utf-8")
-            yowasp.run(self.family.nextpnr, arguments, folder)
+            yowasp.run(
+                self.family.nextpnr, arguments, folder, seconds=60 * self.family.routing_minutes
+            )
             (folder / "top.json").unlink()
 
         key = [synthesised.name, self.sources[pins], *arguments, *self.tools.values()]

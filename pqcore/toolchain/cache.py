@@ -63,13 +63,21 @@ def lock(name: str) -> FileLock:
     return held
 
 
+def _entry(kind: str, key: Iterable[str | bytes]) -> Path:
+    return cache_root() / f"{kind}-{digest(key)}"
+
+
+def find_cached(kind: str, key: Iterable[str | bytes]) -> Path | None:
+    return entry if (entry := _entry(kind, key)).is_dir() else None
+
+
 def cached(kind: str, key: Iterable[str | bytes], build: Callable[[Path], None]) -> Path:
     """The folder that `build` fills, made only once for each key.
 
     It gets its name by one rename when it is complete, so an interrupted build leaves nothing
     that could be taken for a finished one.
     """
-    entry = cache_root() / f"{kind}-{digest(key)}"
+    entry = _entry(kind, key)
     if not entry.is_dir():
         with lock(entry.name):
             if not entry.is_dir():

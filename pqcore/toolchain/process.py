@@ -9,9 +9,13 @@ from pqcore.errors import PqcoreError
 
 
 def run_tool(
-    command: Sequence[str | Path], *, cwd: Path | None = None, env: Mapping[str, str] = {}
+    command: Sequence[str | Path],
+    *,
+    cwd: Path | None = None,
+    env: Mapping[str, str] = {},
+    seconds: float | None = None,
 ) -> subprocess.CompletedProcess[str]:
-    """Its standard output and error come back together, as `stdout`."""
+    """Standard output and error come back together, as `stdout`. It may raise TimeoutExpired."""
     try:
         return subprocess.run(
             command,
@@ -22,6 +26,7 @@ def run_tool(
             stderr=subprocess.STDOUT,
             encoding="utf-8",
             errors="replace",
+            timeout=seconds,
             check=False,
         )
     except OSError as error:

@@ -67,10 +67,10 @@ def prepare(tool: str) -> None:
                 log.info("Preparing %s for this machine: once only, up to two minutes", tool)
 
 
-def run(tool: str, arguments: list[str], folder: Path) -> str:
+def run(tool: str, arguments: list[str], folder: Path, *, seconds: float | None = None) -> str:
     """Runs it in `folder`. Paths must be relative: the tools see a /tmp of their own."""
     prepare(tool)
-    result = run_tool([*_launcher(tool), *arguments], cwd=folder)
+    result = run_tool([*_launcher(tool), *arguments], cwd=folder, seconds=seconds)
     _check(tool, result.returncode, result.stdout)
     return result.stdout
 

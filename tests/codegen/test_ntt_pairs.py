@@ -2,10 +2,11 @@
 
 import pytest
 from codegen.test_ntt_rings import check_kernels, ring_with
+from support import engine_for
 
 from pqcore import Config, Machine
 from pqcore.bench import ntt as bench
-from pqcore.bench.ntt_results import simulated_output
+from pqcore.bench.report import simulated_output
 from pqcore.codegen.kernel.assembly import function_text
 from pqcore.codegen.kernel.bounds import WORD, Bounds
 from pqcore.codegen.kernel.loop import Array, Loop, Value
@@ -86,7 +87,7 @@ def test_the_benchmark_fits_a_small_ram_and_meets_the_targets():
     config = BTF.with_settings(ram_size="32K")
     image = bench.firmware(config, find_compiler(None))
     assert image.extent.size + BENCHMARK_STACK <= config.ram.size
-    cycles = bench.parse(simulated_output(image, config, "model"))
+    cycles = bench.parse(simulated_output(image, engine_for(config, "model")))
     for kernel, target in {"mldsa_ntt": 1650, "mldsa_intt": 1800, "mldsa_pointwise": 806}.items():
         assert cycles[kernel] <= target
 

@@ -1,0 +1,1 @@
+"""Hands out the labs, and marks them."""

@@ -1,0 +1,1 @@
+"""Measures many configs, on several benchmarks, boards and seeds."""

@@ -1,0 +1,163 @@
+"""From points to jobs, and from the outcomes of those to rows."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import partial
+from itertools import product
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from pqcore.errors import PqcoreError
+from pqcore.fpga.board import Board
+from pqcore.fpga.capacity import LABELS
+from pqcore.sweep.jobs import Job, Outcome, Placement, Simulation, key_of
+from pqcore.sweep.space import Point
+from pqcore.sweep.suites import Benchmark
+from pqcore.toolchain.cache import cached, find_cached
+from pqcore.toolchain.compiler import find_compiler
+from pqcore.toolchain.progress import log
+
+Row = dict[str, Any]  # its keys are in docs/sweep.md
+Runner = Callable[[Sequence[Job]], Iterable[tuple[Job, Outcome]]]
+
+_KIND, _FILE = "point", "outcome.json"
+
+
+@dataclass
+class _Entry:
+    """A point on a board, with the keys of its jobs."""
+
+    point: Point
+    board: Board | None
+    error: str | None
+    simulations: dict[str, str] = field(default_factory=dict)  # by suite
+    placements: dict[int | None, str] = field(default_factory=dict)  # by seed
+
+
+class Plan:
+    def __init__(
+        self,
+        points: Sequence[Point],
+        benchmarks: Sequence[Benchmark],
+        boards: Sequence[Board],
+        *,
+        seeds: int,
+        engine: str,
+        cc: str | None,
+    ) -> None:
+        self.compiler = find_compiler(cc).description
+        self._benchmarks, self._seeds = benchmarks, [*range(1, seeds + 1)] or [None]
+        self._simulation = partial(Simulation, engine=engine, cc=cc, compiler=self.compiler)
+        self._jobs: dict[str, tuple[Job, str]] = {}  # equal points share them; with a label
+        self._outcomes: dict[str, Outcome] = {}
+        self._entries = [self._plan(p, board) for board, p in product(boards or [None], points)]
+
+    def _plan(self, point: Point, board: Board | None) -> _Entry:
+        entry = _Entry(point, board, point.error)
+
+        def add(job: Job) -> str:
+            self._jobs.setdefault(key := key_of(job), (job, f"{point.label}: {job.step}"))
+            return key
+
+        try:
+            if config := point.config:
+                fitted = board.fit(config) if board else config
+                for each in self._benchmarks:
+                    entry.simulations[each.suite] = add(self._simulation(fitted, each))
+                for seed in self._seeds if board else ():
+                    assert board
+                    entry.placements[seed] = add(Placement(config, board, seed))
+        except PqcoreError as error:
+            entry.error = str(error)
+        if entry.error:
+            log.warning("warning: %s cannot be measured: %s", point.label, entry.error)
+        return entry
+
+    def run(self, runner: Runner) -> None:
+        """Each outcome is cached as it comes. A failure is not, so that it is tried again."""
+        for key in self._jobs:
+            if folder := find_cached(_KIND, [key]):
+                self._outcomes[key] = Outcome(**json.loads((folder / _FILE).read_bytes()))
+        keys = {job: key for key, (job, _) in self._jobs.items() if key not in self._outcomes}
+        log.info("%d jobs, of which %d are cached", len(self._jobs), len(self._outcomes))
+        # Seed by seed, so that two jobs seldom wait for one synthesis.
+        pending = sorted(keys, key=lambda job: (job.seed or 1) if isinstance(job, Placement) else 0)
+        for job, outcome in runner(pending) if pending else ():
+            key = keys[job]
+            self._outcomes[key] = outcome
+            if not outcome.error:
+                cached(_KIND, [key], partial(_store, outcome))
+            label = self._jobs[key][1] + " failed" * bool(outcome.error)
+            log.info("%d of %d jobs done: %s", len(self._outcomes), len(self._jobs), label)
+
+    def warnings(self) -> list[str]:
+        return [*dict.fromkeys(x for each in self._outcomes.values() for x in each.warnings)]
+
+    def rows(self) -> list[Row]:
+        """Those of one operation on one board stand together."""
+        groups: dict[tuple[object, ...], list[Row]] = {}
+        for entry in self._entries:
+            for row in self._rows_of(entry):
+                groups.setdefault((row["board"], row["label"]), []).append(row)
+        for group in groups.values():
+            _mark_front(group)
+        return [row for group in groups.values() for row in group]
+
+    def _rows_of(self, entry: _Entry) -> Iterator[Row]:
+        point, (hardware, problems) = entry.point, self._hardware(entry)
+        place = {"config": point.base, "values": point.values, "point": point.label}
+        place["board"] = entry.board and entry.board.name
+        for suite in (each.suite for each in self._benchmarks):
+            key = entry.simulations.get(suite)
+            outcome = self._outcomes[key] if key else Outcome(error=entry.error)
+            failed = {"name": suite, "label": suite, "cycles": None, "toggles": None}
+            for figures in [*outcome.items, *[failed] * bool(outcome.error)]:
+                reasons = [outcome.error] * (figures is failed) + problems
+                yield (
+                    place
+                    | {"suite": suite}
+                    | figures
+                    | hardware
+                    | _time(figures["cycles"], hardware)
+                    | {"error": " ".join(map(str, reasons)) or None}
+                )
+
+    def _hardware(self, entry: _Entry) -> tuple[Row, list[str]]:
+        area, clocks, problems = dict.fromkeys(LABELS), {}, {}
+        for seed, key in entry.placements.items():
+            outcome = self._outcomes[key]
+            found = {name: value for item in outcome.items for name, value in item.items()}
+            if "fmax_mhz" in found:
+                clocks[str(seed)] = round(found.pop("fmax_mhz"), 2)
+            area |= found
+            if outcome.error:
+                problems[outcome.error] = None
+        return area | {
+            "fmax_mhz": round(median(clocks.values()), 2) if clocks else None,
+            "fmax_min_mhz": min(clocks.values(), default=None),
+            "fmax_max_mhz": max(clocks.values(), default=None),
+            "fmax_by_seed": clocks,
+        }, list(problems)
+
+
+def _store(outcome: Outcome, folder: Path) -> None:
+    (folder / _FILE).write_text(json.dumps(asdict(outcome)), encoding="utf-8")
+
+
+def _time(cycles: int | None, hardware: Row) -> Row:
+    if not cycles or not hardware["fmax_mhz"]:
+        return {"microseconds": None, "area_time": None, "pareto": None}
+    time = cycles / hardware["fmax_mhz"]
+    product = round(time * hardware["luts"])
+    return {"microseconds": round(time, 3), "area_time": product, "pareto": None}
+
+
+def _mark_front(rows: Sequence[Row]) -> None:
+    """A row is on it unless another is no larger and no slower, and better in one of the two."""
+    costs = [(row["luts"], row["microseconds"], row) for row in rows if row["microseconds"]]
+    for area, time, row in costs:
+        row["pareto"] = not any(
+            a <= area and t <= time and (a, t) != (area, time) for a, t, _ in costs
+        )

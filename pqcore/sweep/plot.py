@@ -1,0 +1,71 @@
+"""Time against area, with the Pareto front: a panel for each operation on each board."""
+
+import math
+import warnings
+from collections.abc import Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from pqcore.errors import PqcoreError
+from pqcore.sweep.plan import Row
+
+OPENINGS = {".png": rb"\x89PNG", ".svg": rb"(?s)<\?xml.*svg", ".pdf": rb"%PDF"}
+
+_MARKERS = "osD^vP*Xph"  # with more points than these, the front's are named where they lie
+_PANELS_ACROSS = 3
+_STYLE: Any = {"text.parse_math": False, "font.size": 9, "svg.hashsalt": "pqcore"}
+
+
+def opening_of(path: Path) -> bytes:
+    if path.suffix.lower() not in OPENINGS:
+        raise PqcoreError(f"a plot cannot be named {path}. End it with {', '.join(OPENINGS)}.")
+    return OPENINGS[path.suffix.lower()]
+
+
+def save_plot(path: Path, rows: Sequence[Row], source: str) -> None:
+    # Importing it takes a second, which no other command should pay.
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
+    timed = [row for row in rows if row["microseconds"]]
+    panels = [list(group) for _, group in groupby(timed, lambda row: (row["board"], row["label"]))]
+    names = list(dict.fromkeys(row["point"] for row in timed))
+    across = min(len(panels), _PANELS_ACROSS)
+    down = math.ceil(len(panels) / across)
+    with rc_context(_STYLE), warnings.catch_warnings(action="ignore"):  # of missing glyphs
+        figure = Figure((3.4 * across + 2, 3 * down + 0.3), layout="constrained")
+        handles = {}
+        for n, panel in enumerate(panels, start=1):
+            handles |= _draw(figure.add_subplot(down, across, n), panel, names)
+        figure.legend(handles.values(), handles, loc="outside right upper", frameon=False)
+        caption = f"Cycles: {source}. LUTs and Fmax: place and route. A bar spans the seeds."
+        figure.supxlabel(caption, fontsize=8)
+        figure.savefig(path, format=path.suffix[1:].lower(), dpi=150)
+
+
+def _draw(axes: Any, rows: Sequence[Row], names: Sequence[str]) -> dict[str, Any]:
+    """Gives what the legend should show."""
+    front = sorted((row["luts"], row["microseconds"]) for row in rows if row["pareto"])
+    (line,) = axes.step(*zip(*front, strict=True), where="post", color="0.55", linestyle="--")
+    handles, has_legend = {"Pareto front": line}, len(names) <= len(_MARKERS)
+    for row in rows:
+        n, place = names.index(row["point"]) * has_legend, (row["luts"], row["microseconds"])
+        times = [row["cycles"] / row[key] for key in ("fmax_max_mhz", "fmax_min_mhz")]
+        axes.vlines(row["luts"], *times, color=f"C{n}")
+        (marker,) = axes.plot(*place, _MARKERS[n], color=f"C{n}")
+        if has_legend:
+            handles[f" {row['point']}"] = marker  # a legend hides a label that begins with "_"
+        elif row["pareto"]:
+            axes.annotate(row["point"], place, (4, 4), textcoords="offset points", fontsize=7)
+    times = [row["microseconds"] for row in rows]
+    if max(times) > 10 * min(times):
+        axes.set_yscale("log")
+        axes.yaxis.set_major_locator(type(axes.yaxis.get_major_locator())(subs=(1, 2, 5)))
+        axes.yaxis.set_minor_formatter("")
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter("{x:,.10g}")
+    axes.locator_params(axis="x", nbins=5)
+    axes.grid(color="0.92")
+    axes.set(title=f"{rows[0]['label']}, {rows[0]['board']}", xlabel="LUTs", ylabel="microseconds")
+    return handles

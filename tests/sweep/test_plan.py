@@ -1,0 +1,127 @@
+"""Rows, the cache and the outputs, from jobs whose outcomes are made up."""
+
+import csv
+from xml.etree import ElementTree
+
+import pytest
+
+from pqcore import Config, PqcoreError
+from pqcore.fpga.board import load_board
+from pqcore.sweep import plot, space, suites, tables
+from pqcore.sweep.jobs import Outcome, Placement
+from pqcore.sweep.plan import Plan
+
+# By butterfly latency: cycles, LUTs, and each seed's Fmax.
+FIGURES = {
+    1: (2000, 5000, [20, 25, 21]),
+    2: (2100, 5100, [40, 42, 47]),
+    3: (2200, 5200, [30, 30, 30]),
+}
+AWKWARD = r"=1+1 <b>$\x_%&#{"
+
+
+@pytest.fixture(autouse=True)
+def empty_cache(monkeypatch, tmp_path):
+    monkeypatch.setenv("PQCORE_CACHE", str(tmp_path / "cache"))
+
+
+def points(name="pqvalue", **axes):
+    axes = axes or {"butterfly_latency": [1, 2, 3]}
+    return space.points([Config.preset("pqvalue", name=name)], axes, boards=1, check=print)
+
+
+def plan(*arguments, **axes):
+    benchmarks = suites.benchmarks(["ntt"], ["mldsa_ntt"], None)
+    boards = [load_board("ulx3s")]
+    return Plan(points(*arguments, **axes), benchmarks, boards, seeds=3, engine="model", cc="zig")
+
+
+def made_up(jobs):
+    for job in jobs:
+        cycles, luts, clocks = FIGURES[job.config.butterfly_latency]
+        if isinstance(job, Placement):
+            area = {"luts": luts, "ffs": 1, "brams": 2, "dsps": 3}
+            yield job, Outcome([area, {"fmax_mhz": clocks[job.seed - 1]}])
+        else:
+            row = {"name": "mldsa_ntt", "label": "NTT", "cycles": cycles, "toggles": None}
+            yield job, Outcome([row])
+
+
+def rows_of(sweep, runner=made_up):
+    sweep.run(runner)
+    return sweep.rows()
+
+
+def counting(seen):
+    def runner(jobs):
+        seen.extend(jobs)
+        return made_up(jobs)
+
+    return runner
+
+
+def test_time_is_at_each_points_own_median_fmax():
+    rows = rows_of(plan())
+    assert [row["fmax_mhz"] for row in rows] == [21, 42, 30]
+    assert [row["pareto"] for row in rows] == [True, True, False]
+    second = rows[1]
+    assert (second["fmax_min_mhz"], second["fmax_max_mhz"]) == (40, 47)
+    assert (second["microseconds"], second["area_time"]) == (50, 255_000)
+
+
+def test_an_interrupted_sweep_resumes():
+    def interrupted(jobs):
+        yield from made_up(jobs[:5])
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        plan().run(interrupted)
+    rows = rows_of(plan(), counting(rest := []))
+    assert len(rest) == 12 - 5
+    renamed = rows_of(plan("another name"), counting(none := []))
+    assert none == []
+    assert [row["area_time"] for row in renamed] == [row["area_time"] for row in rows]
+
+
+def test_a_failed_seed_is_reported_and_tried_again():
+    def one_fails(jobs):
+        for job, outcome in made_up(jobs):
+            fails = isinstance(job, Placement) and job.seed == 3
+            yield job, Outcome(outcome.items[:1], error="It did not route.") if fails else outcome
+
+    (row,) = rows_of(plan(butterfly_latency=[2]), one_fails)
+    assert (row["fmax_mhz"], row["error"]) == (41, "It did not route.")
+    (row,) = rows_of(plan(butterfly_latency=[2]), counting(again := []))
+    assert (len(again), row["fmax_mhz"], row["error"]) == (1, 42, None)
+
+
+def test_a_point_that_cannot_be_made_is_a_row():
+    good, bad = rows_of(plan(butterfly_latency=[2, 99]))
+    assert good["cycles"] == 2100
+    assert bad["cycles"] is None and "from 1 to 8" in bad["error"]
+    assert "(1) butterfly_latency must be" in tables.footnotes([good, bad])[0]
+
+
+def test_extensions_are_swept_as_sums():
+    found = points(extensions=["none", "keccak+zbkc"])
+    assert [point.config.extensions[1:] for point in found] == [(), ("keccak", "zbkc")]
+
+
+def test_too_many_points():
+    with pytest.raises(PqcoreError, match="1,600 points"):
+        points(butterfly_latency=range(40), ram_size=range(40))
+
+
+def test_a_name_stays_text(tmp_path):
+    rows = rows_of(plan(AWKWARD))
+    tables.save_csv(tmp_path / "out.csv", rows)
+    with (tmp_path / "out.csv").open(encoding="utf-8", newline="") as file:
+        first, *_ = csv.DictReader(file)
+    assert (first["config"], first["butterfly_latency"]) == (f"'{AWKWARD}", "1")
+
+    text = tables.latex(rows, ["two\nlines"])
+    assert r"=1+1 \textless{}b\textgreater{}\$\textbackslash{}x\_\%\&\#\{ & 1 &" in text
+    assert "% two lines\n" in text
+
+    plot.save_plot(tmp_path / "out.svg", rows, "made up")
+    assert ElementTree.parse(tmp_path / "out.svg").getroot().tag.endswith("svg")
