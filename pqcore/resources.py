@@ -10,3 +10,4 @@ _ROOT = PACKAGE / "data" if (PACKAGE / "data").is_dir() else PACKAGE.parent
 BOARDS = _ROOT / "boards"
 EXAMPLES = _ROOT / "examples"
 FIRMWARE = _ROOT / "firmware"
+LABS = _ROOT / "labs"

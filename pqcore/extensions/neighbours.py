@@ -1,20 +1,34 @@
-"""Lets an extension file import the modules beside it, and keeps them to that file."""
+"""Runs a user's Python file. It may import the modules beside it, and gets its own copies."""
 
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib.machinery import FileFinder, ModuleSpec, PathFinder, SourceFileLoader
+from itertools import count
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from pqcore.errors import NOT_THE_USERS
+from pqcore.errors import NOT_THE_USERS, blame
+
+_module_numbers = count()
 
 
-def run_source(module: ModuleType, path: Path, source: bytes) -> None:
+def run_file(path: Path, sources: dict[Path, bytes]) -> ModuleType:
+    """Adds it, and each file that it imports from its folder, to `sources`."""
+    module = ModuleType(f"pqcore_user_file_{next(_module_numbers)}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module
+    sources[path] = path.read_bytes()
+    with _neighbours(path.parent, sources), blame("", str(path)):
+        _run_source(module, path, sources[path])
+    return module
+
+
+def _run_source(module: ModuleType, path: Path, source: bytes) -> None:
     """From the source and not from bytecode, which misses an edit within the same second."""
     vars(module)["print"] = _print_aside
-    exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+    exec(compile(source, path, "exec", dont_inherit=True, optimize=0), vars(module))
 
 
 def _print_aside(*values: object, file: Any = None, **options: Any) -> None:
@@ -23,8 +37,7 @@ def _print_aside(*values: object, file: Any = None, **options: Any) -> None:
 
 
 @contextmanager
-def neighbours(folder: Path, sources: dict[Path, bytes]) -> Iterator[None]:
-    """Adds each file that is imported from `folder` to `sources`."""
+def _neighbours(folder: Path, sources: dict[Path, bytes]) -> Iterator[None]:
     finder = _Finder(folder, sources)
     hidden = finder.take_modules()
     sys.meta_path.insert(0, finder)
@@ -44,7 +57,7 @@ class _Finder:
             def exec_module(self, module: ModuleType) -> None:
                 path = Path(self.path)
                 sources[path] = path.read_bytes()
-                run_source(module, path, sources[path])
+                _run_source(module, path, sources[path])
 
         self._loader = (Loader, [".py"])
 

@@ -1,15 +1,11 @@
 """Extensions in a user's own Python file."""
 
-import sys
-from itertools import count
 from pathlib import Path
-from types import ModuleType
 
-from pqcore.errors import PqcoreError, blame
-from pqcore.extensions.neighbours import neighbours, run_source
+from pqcore.errors import PqcoreError
+from pqcore.extensions.neighbours import run_file
 from pqcore.isa.extension import Extension
 
-_module_numbers = count()
 _loaded: dict[Path, tuple[dict[Path, bytes], tuple[Extension, ...]]] = {}  # with their sources
 
 
@@ -20,7 +16,7 @@ def load_extensions(path: Path) -> tuple[Extension, ...]:
     """
     try:
         if path not in _loaded or _edited(_loaded[path][0]):
-            sources = {path: path.read_bytes()}
+            sources: dict[Path, bytes] = {}
             _loaded[path] = sources, _run(path, sources)
     except OSError as error:
         raise PqcoreError(f"cannot read the extension file {path}: {error.strerror}.") from None
@@ -38,11 +34,7 @@ def _edited(sources: dict[Path, bytes]) -> bool:
 
 
 def _run(path: Path, sources: dict[Path, bytes]) -> tuple[Extension, ...]:
-    module = ModuleType(f"pqcore_extension_{next(_module_numbers)}")
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = module
-    with neighbours(path.parent, sources), blame("", str(path)):
-        run_source(module, path, sources[path])
+    module = run_file(path, sources)
     found = dict.fromkeys(value for value in vars(module).values() if isinstance(value, Extension))
     if not found:
         raise PqcoreError(f"{path} defines no extension. End it with `extension = Extension(...)`.")

@@ -30,6 +30,48 @@ class CallResult:
     output: str
 
 
+class Frame:
+    """The buffers, then the argument block, at the top of RAM, above the stack."""
+
+    def __init__(
+        self, arguments: Sequence[Argument], image: Image, config: Config, *, gap: int = 0
+    ) -> None:
+        """`gap` bytes lie unused on each side of a buffer."""
+        if len(arguments) > _ARGUMENTS.size // 4:
+            raise PqcoreError(f"a call takes at most {_ARGUMENTS.size // 4} arguments.")
+        self._arguments, self._addresses, top = arguments, {}, config.ram.end - gap
+        for each in arguments:
+            if isinstance(each, bytes | bytearray):
+                if id(each) not in self._addresses:
+                    self._addresses[id(each)] = (top - len(each)) & ~15
+                    top = self._addresses[id(each)] - gap
+            elif not isinstance(each, int) or not -(1 << 31) <= each <= WORD_MASK:
+                raise PqcoreError(
+                    f"an argument is a 32-bit integer, bytes or a bytearray, not {each!r:.60}."
+                )
+        self.block = (top - _ARGUMENTS.size - _OUTCOME.size) & ~15
+        if self.block - LEAST_STACK < image.extent.end:
+            raise PqcoreError("the arguments do not fit in RAM. Pass less, or raise ram_size.")
+
+    def word(self, argument: Argument) -> int:
+        return argument & WORD_MASK if isinstance(argument, int) else self._addresses[id(argument)]
+
+    def write(self, run: Run) -> None:
+        words = [*map(self.word, self._arguments)]
+        words += [0] * (_ARGUMENTS.size // 4 - len(words))
+        in_order = words[_REGISTER_ARGUMENTS:] + words[:_REGISTER_ARGUMENTS]
+        run.write(self.block, _ARGUMENTS.pack(*in_order))
+        run.write(run.image.symbols["pq_call_block"], self.block.to_bytes(4, "little"))
+        for each in self._arguments:
+            if not isinstance(each, int):
+                run.write(self.word(each), bytes(each))
+
+    def read_back(self, run: Run) -> None:
+        for each in self._arguments:
+            if isinstance(each, bytearray):
+                each[:] = run.read(self.word(each), len(each))
+
+
 def call(
     engine: Engine,
     image: Image,
@@ -42,55 +84,21 @@ def call(
     observer: Callable[[Retired], None] | None = None,
 ) -> CallResult:
     """`image` was built with `name` as its callee. `observer` gets a sparse trace."""
-    block, addresses = _place(arguments, image, engine.config)
+    frame, console = Frame(arguments, image, engine.config), Console()
 
     def prepare(run: Run) -> None:
         if observer:
             run.observer, run.sparse = observer, True
-        words = [addresses.get(id(each), each) for each in arguments]
-        words += [0] * (_ARGUMENTS.size // 4 - len(words))
-        in_order = words[_REGISTER_ARGUMENTS:] + words[:_REGISTER_ARGUMENTS]
-        run.write(block, _ARGUMENTS.pack(*(int(word) & WORD_MASK for word in in_order)))
-        run.write(image.symbols["pq_call_block"], block.to_bytes(4, "little"))
-        for each in arguments:
-            if not isinstance(each, int):
-                run.write(addresses[id(each)], bytes(each))
+        frame.write(run)
 
-    console = Console()
     run = run_image(
-        engine,
-        image,
-        console,
-        max_cycles=max_cycles,
-        vcd=vcd,
-        log=log,
-        prepare=prepare,
+        engine, image, console, max_cycles=max_cycles, vcd=vcd, log=log, prepare=prepare
     )
-    value, cycles, sp, *changed = _OUTCOME.unpack(run.read(block + _ARGUMENTS.size, _OUTCOME.size))
+    outcome = run.read(frame.block + _ARGUMENTS.size, _OUTCOME.size)
+    value, cycles, sp, *changed = _OUTCOME.unpack(outcome)
     if not sp:
         raise PqcoreError(f"{name} did not return: it called exit({run.exit_code}).")
-    if spoilt := ["sp"] * (sp != block) + [f"s{n}" for n, bits in enumerate(changed) if bits]:
+    if spoilt := ["sp"] * (sp != frame.block) + [f"s{n}" for n, x in enumerate(changed) if x]:
         raise PqcoreError(f"{name} changed {', '.join(spoilt)}, which a function must restore.")
-    for each in arguments:
-        if isinstance(each, bytearray):
-            each[:] = run.read(addresses[id(each)], len(each))
+    frame.read_back(run)
     return CallResult(value=value, cycles=cycles, output=console.text)
-
-
-def _place(arguments: Sequence[object], image: Image, config: Config) -> tuple[int, dict[int, int]]:
-    """Puts the buffers, then the argument block, at the top of RAM, above the stack."""
-    if len(arguments) > _ARGUMENTS.size // 4:
-        raise PqcoreError(f"a call takes at most {_ARGUMENTS.size // 4} arguments.")
-    top, addresses = config.ram.end, {}
-    for each in arguments:
-        if isinstance(each, bytes | bytearray):
-            if id(each) not in addresses:
-                top = addresses[id(each)] = (top - len(each)) & ~15
-        elif not isinstance(each, int) or not -(1 << 31) <= each <= WORD_MASK:
-            raise PqcoreError(
-                f"an argument is a 32-bit integer, bytes or a bytearray, not {each!r:.60}."
-            )
-    block = (top - _ARGUMENTS.size - _OUTCOME.size) & ~15
-    if block - LEAST_STACK < image.extent.end:
-        raise PqcoreError("the arguments do not fit in RAM. Pass less, or raise ram_size.")
-    return block, addresses

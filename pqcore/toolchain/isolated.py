@@ -23,6 +23,7 @@ from typing import IO, Any, NamedTuple, TypeVar
 import psutil
 
 from pqcore.errors import PqcoreError, blamed
+from pqcore.toolchain.cache import cache_root
 from pqcore.toolchain.progress import log
 
 Job, Result = TypeVar("Job"), TypeVar("Result")
@@ -55,8 +56,9 @@ def stream(
 ) -> Iterator[Any]:
     """What `work` yields, which must suit JSON. All that it prints is dropped."""
     command, pipe = [sys.executable, "-P", "-c", _START], subprocess.PIPE
+    environment = os.environ | {"PQCORE_CACHE": str(cache_root())}  # it may have been relative
     with subprocess.Popen(
-        command, cwd=folder, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
+        command, cwd=folder, env=environment, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
     ) as child:
         assert child.stdin and child.stdout
         _running.add(process := psutil.Process(child.pid))

@@ -1,6 +1,7 @@
 """Guards a user's files against a mistyped output name."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from pqcore.errors import PqcoreError
@@ -22,6 +23,20 @@ def check_output(path: Path | None, opening: bytes) -> None:
             raise PqcoreError(
                 f"{path} exists and is another kind of file. Choose another name, or delete it."
             )
+
+
+def copy_into(folder: Path, files: Sequence[Path]) -> None:
+    """It copies nothing if that would change a file which is there."""
+    contents = {folder / path.name: path.read_bytes() for path in files}
+    there = {path: text for path, text in contents.items() if path.exists()}
+    if changed := [path.name for path, text in there.items() if path.read_bytes() != text]:
+        raise PqcoreError(
+            f"{folder} already has a different {', '.join(changed)}. Nothing was copied; "
+            "choose another folder."
+        )
+    folder.mkdir(parents=True, exist_ok=True)
+    for path, text in contents.items():
+        path.write_bytes(text)
 
 
 def check_distinct(*paths: Path | None) -> None:

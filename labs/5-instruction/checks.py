@@ -1,0 +1,84 @@
+"""The record on the model, the unit on the RTL, the C function, its cycles and the unit's LUTs."""
+
+import struct
+from functools import cache
+
+from pqcore import Config, Machine
+from pqcore.labs import Work
+
+FILES = ["gf16.py", "row.c"]
+SECONDS = 120
+
+MNEMONIC, WORDS = "gf16.madd", 32
+CYCLES, LUTS = 200, 120
+
+POWERS = [1, 2, 4, 8, 3, 6, 12, 11, 5, 10, 7, 14, 15, 13, 9]  # of x, mod x^4 + x + 1
+
+
+def expected(row: int, scalar: int, total: int) -> int:
+    for shift in range(0, 32, 4):
+        if (a := row >> shift & 15) and (b := scalar & 15):
+            total ^= POWERS[(POWERS.index(a) + POWERS.index(b)) % 15] << shift
+    return total
+
+
+@cache
+def core() -> Config:
+    return Config.preset("rv32im", extensions=["gf16.py"])
+
+
+def execute(work: Work, engine: str, what: str) -> None:
+    machine, word = Machine(core(), engine=engine), work.random.getrandbits
+    cases = [(row, scalar, 0) for scalar in range(16) for row in (0x76543210, 0xFEDCBA98)]
+    for case in cases + [(word(32), word(32), word(32)) for _ in range(32)]:
+        (found,), wanted = machine.execute(MNEMONIC, *case), expected(*case)
+        shown = "row = {:#010x}, scalar = {:#x} and total = {:#010x}".format(*case)
+        assert found == wanted, f"For {shown}, {what} gives {found:#010x}, not {wanted:#010x}."
+
+
+def record(work: Work) -> None:
+    execute(work, "model", "the record's reference")
+
+
+def unit(work: Work) -> None:
+    execute(work, "python", "the unit")
+
+
+def run_row(work: Work) -> int:
+    """Gives the most cycles that it took."""
+    layout, counts = struct.Struct(f"<{WORDS}I"), []
+    for scalar in (2, 0, work.random.randrange(3, 16), work.random.getrandbits(32)):
+        total, row = (layout.unpack(work.random.randbytes(layout.size)) for _ in range(2))
+        buffer = bytearray(layout.pack(*total))
+        arguments = (buffer, layout.pack(*row), scalar)
+        result = work.call(core(), "row.c", "add_scaled_row", *arguments, engine="python")
+        for i, found in enumerate(layout.unpack(buffer)):
+            assert found == (wanted := expected(row[i], scalar, total[i])), (
+                f"For row[{i}] = {row[i]:#010x}, scalar = {scalar:#x} and total[{i}] = "
+                f"{total[i]:#010x}, that word becomes {found:#010x}, not {wanted:#010x}."
+            )
+        assert scalar != 2 or any(MNEMONIC in step.instruction for step in result.steps), (
+            f"add_scaled_row takes {result.cycles:,} cycles, and does not use {MNEMONIC}."
+        )
+        counts.append(result.cycles)
+    return max(counts)
+
+
+def from_c(work: Work) -> str:
+    return f"{run_row(work):,} cycles"
+
+
+def cycles(work: Work) -> None:
+    assert (taken := run_row(work)) <= CYCLES, (
+        f"It takes {taken:,} cycles of {CYCLES}. Trace it: do several words in each round."
+    )
+
+
+def area(work: Work) -> str:
+    unit(work)  # a wrong unit can be very small
+    luts = work.luts(work.module("gf16.py").extension)
+    assert luts <= LUTS, f"The unit takes {luts} LUTs of {LUTS}. What can the eight lanes share?"
+    return f"{luts} LUTs, from synthesis of the unit alone"
+
+
+CHECKS = {record: 2, unit: 3, from_c: 2, cycles: 1, area: 2}

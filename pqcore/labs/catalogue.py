@@ -1,0 +1,92 @@
+"""The labs that ship, and what a file of checks defines."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, Self
+
+from pqcore import resources
+from pqcore.errors import PqcoreError, unknown
+from pqcore.extensions.neighbours import run_file
+
+HANDOUT, CHECKS = "README.md", "checks.py"
+USUAL_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Checks:
+    path: Path
+    handed_in: tuple[str, ...]  # the first of these files tells which lab a folder holds
+    functions: dict[str, Callable[[Any], object]]
+    marks: dict[str, float]
+    seconds: float  # for each
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        names = vars(run_file(path.absolute(), {}))
+        files, marks = names.get("FILES"), names.get("CHECKS")
+        seconds = names.get("SECONDS", USUAL_SECONDS)
+        if not (isinstance(files, list | tuple) and files and all(map(_is_file_name, files))):
+            raise PqcoreError(f'{path} must name the files to hand in, as in FILES = ["ntt.S"].')
+        if not (isinstance(marks, dict) and marks and all(map(_is_check, marks.items()))):
+            raise PqcoreError(f"{path} must give each check its marks, as in CHECKS = {{f: 2}}.")
+        if not isinstance(seconds, int | float) or not seconds > 0:
+            raise PqcoreError(f"SECONDS in {path} must be a positive number.")
+        functions = {each.__name__: each for each in marks}
+        if len(functions) != len(marks):
+            raise PqcoreError(f"two checks in {path} have one name. Give each its own.")
+        by_name = {name: marks[each] for name, each in functions.items()}
+        return cls(path.absolute(), tuple(files), functions, by_name, seconds)
+
+
+def _is_file_name(name: object) -> bool:
+    return isinstance(name, str) and name == Path(name).name and name not in ("", "..")
+
+
+def _is_check(entry: tuple[object, object]) -> bool:
+    function, marks = entry
+    is_named = callable(function) and hasattr(function, "__name__")
+    return is_named and isinstance(marks, int | float) and marks >= 0
+
+
+@dataclass(frozen=True)
+class Lab:
+    name: str
+    checks: Checks
+    folder: Path | None  # of the starter; an instructor's own lab has none
+
+    @property
+    def files(self) -> list[Path]:
+        return sorted(filter(Path.is_file, self.folder.iterdir())) if self.folder else []
+
+    @property
+    def title(self) -> str:
+        assert self.folder
+        heading = (self.folder / HANDOUT).read_text(encoding="utf-8").splitlines()[0]
+        return heading.partition(": ")[2]
+
+
+@cache
+def shipped() -> dict[int, Lab]:
+    """By number. A folder's name is the number and the name, as in 2-ntt."""
+    labs = {}
+    for path in sorted(resources.LABS.glob(f"*/{CHECKS}")):
+        number, _, name = path.parent.name.partition("-")
+        labs[int(number)] = Lab(name, Checks.load(path), path.parent)
+    return labs
+
+
+def find(name: str) -> Lab:
+    for number, lab in shipped().items():
+        if name.strip().lower() in (lab.name, f"{number}", f"{number}-{lab.name}"):
+            return lab
+    raise unknown("lab", name, (lab.name for lab in shipped().values()))
+
+
+def with_checks(path: Path, lab: Lab | None) -> Lab:
+    """An instructor's checks: of `lab`, of the lab with the same main file, or of a new one."""
+    checks = Checks.load(path)
+    alike = (x for x in shipped().values() if x.checks.handed_in[0] == checks.handed_in[0])
+    lab = lab or next(alike, None)
+    return Lab(lab.name, checks, lab.folder) if lab else Lab(path.stem, checks, None)

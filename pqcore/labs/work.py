@@ -1,0 +1,89 @@
+"""What a check is given."""
+
+import math
+from functools import cache
+from pathlib import Path
+from random import Random
+from types import ModuleType
+
+from pqcore.config import Config, read_toml
+from pqcore.errors import PqcoreError
+from pqcore.extensions.neighbours import run_file
+from pqcore.fpga.unit_area import unit_area
+from pqcore.isa.extension import Extension
+from pqcore.labs.guard import Watched, watched_call
+from pqcore.sim.call import Argument, call
+from pqcore.sim.engines import ENGINES
+from pqcore.sim.profile import Profile
+from pqcore.sim.run import Engine
+from pqcore.toolchain.compiler import find_compiler
+from pqcore.toolchain.elf import Image
+from pqcore.toolchain.firmware import Files, as_paths, build_program
+
+ANSWERS = "answers.toml"
+
+
+class Work:
+    """One student's files, of which the current folder holds a copy."""
+
+    def __init__(self, random: Random, starter: Path | None) -> None:
+        self.random, self._starter = random, starter
+
+    def original(self, name: str) -> Path:
+        """A file as it was handed out."""
+        if not self._starter:
+            raise PqcoreError(f"there is no original {name}. Name the lab with --lab.")
+        return self._starter / name
+
+    def module(self, name: str) -> ModuleType:
+        return run_file(_handed_in(name), {})
+
+    def answer(self, key: str) -> float:
+        value = read_toml(_handed_in(ANSWERS), "answers", 1).get(key.lower())
+        if (
+            isinstance(value, bool)
+            or not isinstance(value, int | float)
+            or not math.isfinite(value)
+        ):
+            raise PqcoreError(f"{ANSWERS} has no number for {key}. Write one, with no quotes.")
+        return value
+
+    def call(
+        self,
+        config: Config,
+        files: Files,
+        name: str,
+        *arguments: Argument,
+        max_cycles: int = 100_000,
+        engine: str = "compiled",
+    ) -> Watched:
+        """As `Machine.call`, but it also refuses a stray write, and gives the `steps`."""
+        image = _image(config, tuple(as_paths(files)), name)
+        return watched_call(_engine(config, engine), image, name, arguments, max_cycles)
+
+    def profile(self, config: Config, name: str, *arguments: Argument) -> dict[str, int]:
+        """Runs a function of the library on the model. Gives each one's cycles, with callees."""
+        profile = Profile(image := _image(config, (), name))
+        call(_engine(config, "model"), image, name, arguments, observer=profile)
+        return {each.name: each.total_cycles for each in profile.functions()}
+
+    def luts(self, extension: Extension) -> int:
+        """Of its unit alone, from synthesis for ECP5."""
+        return unit_area(extension)
+
+
+def _handed_in(name: str) -> Path:
+    if not Path(name).is_file():
+        raise PqcoreError(f"{name} is missing. Hand it in with the other files.")
+    return Path(name).absolute()
+
+
+@cache
+def _engine(config: Config, name: str) -> Engine:
+    return ENGINES[name](config)
+
+
+@cache
+def _image(config: Config, files: tuple[Path, ...], name: str) -> Image:
+    """Always by zig, which comes with pqcore, so that student and marker get the same cycles."""
+    return build_program(files, config, find_compiler("zig"), callee=name)
