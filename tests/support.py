@@ -3,6 +3,7 @@
 import ctypes
 import json
 import os
+import re
 import subprocess
 import sys
 from functools import cache
@@ -22,6 +23,11 @@ from pqcore.toolchain.compiler import ZIG, find_compiler
 from pqcore.toolchain.firmware import build_bare, build_program
 
 ROOT = Path(__file__).parent.parent
+
+# Documented commands that other tests cover. The set-up commands are what .ci/run does.
+ELSEWHERE = re.compile(
+    r"venv|pqcore[ .]build|--port|openFPGALoader|sweep .*--board|dask|--scheduler"
+)
 
 
 def nist_cases(file, parameter_set, *hexadecimal):

@@ -7,16 +7,13 @@ import subprocess
 import sys
 
 import pytest
-from support import ROOT, cli, slow_unless
+from support import ELSEWHERE, ROOT, cli, slow_unless
 
 from pqcore import Config
 from pqcore.cli import pqcore
 from pqcore.cli.examples import DEMOS
 
 PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted(ROOT.glob("docs/*.md"))]
-
-# The set-up commands are what .ci/run does; bitstreams and boards have tests of their own.
-ELSEWHERE = re.compile(r"venv|pqcore[ .]build|--port|openFPGALoader")
 
 
 def run_python(*arguments, cwd):

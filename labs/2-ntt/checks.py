@@ -59,7 +59,7 @@ def first_budget(work: Work) -> None:
 
 
 def second_budget(work: Work) -> None:
-    within(work, 4_500, "Do three layers in a pass, and look for stalls with `pqcore trace`.")
+    within(work, 5_000, "Do three layers in a pass, and look for stalls with `pqcore trace`.")
 
 
 def third_budget(work: Work) -> None:

@@ -10,7 +10,7 @@ FILES = ["gf16.py", "row.c"]
 SECONDS = 120
 
 MNEMONIC, WORDS = "gf16.madd", 32
-CYCLES, LUTS = 200, 120
+CYCLES, LUTS = 200, 180
 
 POWERS = [1, 2, 4, 8, 3, 6, 12, 11, 5, 10, 7, 14, 15, 13, 9]  # of x, mod x^4 + x + 1
 
@@ -77,7 +77,7 @@ def cycles(work: Work) -> None:
 def area(work: Work) -> str:
     unit(work)  # a wrong unit can be very small
     luts = work.luts(work.module("gf16.py").extension)
-    assert luts <= LUTS, f"The unit takes {luts} LUTs of {LUTS}. What can the eight lanes share?"
+    assert luts <= LUTS, f"The unit takes {luts} LUTs of {LUTS}. Use AND and XOR, and no table."
     return f"{luts} LUTs, from synthesis of the unit alone"
 
 

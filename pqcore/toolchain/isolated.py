@@ -26,7 +26,8 @@ from pqcore.errors import PqcoreError, blamed
 from pqcore.toolchain.cache import cache_root
 from pqcore.toolchain.progress import log
 
-Job, Result = TypeVar("Job"), TypeVar("Result")
+Job = TypeVar("Job")
+Result = TypeVar("Result")
 
 BUILD_SECONDS = 600  # in place of a shorter limit, for a step that builds a tool or a simulator
 

@@ -1,6 +1,7 @@
 """All C that ships compiles without a warning."""
 
 import pytest
+from support import ROOT
 
 from pqcore import Config, resources
 from pqcore.bench import cpi, ntt
@@ -36,14 +37,21 @@ def test_examples(cc, source, tmp_path):
 
 
 @pytest.mark.slow
+def test_the_labs(cc, tmp_path):
+    config = CONFIG.with_settings(extensions=[ROOT / "solutions/5-instruction/gf16.py"])
+    sources = [*resources.LABS.glob("*/*.c"), *ROOT.glob("solutions/*/*.c")]
+    check(sources, config, cc, tmp_path, list(resources.LABS.iterdir()))
+
+
+@pytest.mark.slow
 def test_the_library(cc, tmp_path):
     sources = sorted(resources.FIRMWARE.glob("lib/**/*.c"))
     check(sources, Config.preset("max"), cc, tmp_path)
 
 
-def check(sources, config, cc, folder):
+def check(sources, config, cc, folder, headers=()):
     compiler, private = find_compiler(cc), {path.parent for path in private_headers()}
-    includes = [Library(config, compiler).folder, INCLUDE, *private]
+    includes = [Library(config, compiler).folder, INCLUDE, *private, *headers]
     for source in sources:
         compiler.compile(source, folder / "out.o", includes, STRICT, scratch=folder)
         assert exported_names(folder / "out.o")

@@ -120,6 +120,32 @@ def test_every_kind_of_cell_in_c():
         assert cycles.send((a, b)) == (int.from_bytes(out.raw, "little"),)
 
 
+@pytest.mark.parametrize(("counts", "toggles"), [(True, 30 + 8 + 4), (False, 0)])
+def test_toggles(counts, toggles):
+    """A 4-bit counter changes 16 + 8 + 4 + 2 bits in a turn. The word goes 0x00, 0xff, 0x0f."""
+
+    class Counter(wiring.Component):
+        data: In(8)
+        out: Out(12)
+
+        def elaborate(self, platform):
+            m, count = Module(), Signal(4)
+            m.submodules.memory = memory = Memory(shape=8, depth=2, init=[])
+            write, read = memory.write_port(), memory.read_port(domain="comb")
+            m.d.sync += count.eq(count + 1)
+            m.d.comb += [write.data.eq(self.data), write.en.eq(1)]
+            m.d.comb += self.out.eq(Cat(count, read.data))
+            return m
+
+    text = c_text(Counter(), ["data"], ["out"], lambda module: counts)
+    text += """int turn(void) {
+            static struct circuit c = RESET;
+            for (int i = 0; i < 16; i++) c.i_data = i < 5 ? 0xff : 0x0f, tick(&c);
+            return c.toggles;
+        }"""
+    assert host_library(text).turn() == toggles
+
+
 def test_the_whole_soc():
     config = Config.preset("pqvalue")
     text = '#include <pqcore.h>\nint main(void) { return printf("%u", (unsigned)pq_mod_mul_dil(77, 1234)); }'

@@ -59,8 +59,8 @@ def test_toggles_of_a_scheme():
 
 
 @pytest.mark.slow
-def test_a_board(tmp_path):
-    """The default preset with its board's seed, which the bitstream's test has routed too."""
+def test_area_alone():
+    """The bitstream's test synthesises the same design, so the two share the work."""
     arguments = ["--only", "mldsa_ntt", "--board", "ulx3s", "--engine", "model"]
     (row,) = sweep(*arguments, "--seeds", "0")
     assert row["luts"] > 4000 and row["dsps"] and row["fmax_mhz"] is None
@@ -112,10 +112,10 @@ def test_a_cluster(scheduler, tmp_path):
     for name in ("binomial.py", "binomial.c", "binomial.toml"):
         shutil.copy(ROOT / "examples" / name, home)
     arguments = ["--config", "rv32im", "--config", "binomial.toml", "--engine", "model"]
-    arguments += ["--suite", "mlkem", "--only", "512"]
+    arguments += ["--suite", "mlkem", "--only", "768"]
     rows = sweep(*arguments, "--scheduler", scheduler, cwd=home, env={"PQCORE_CACHE": "cache"})
     assert rows == sweep(*arguments, cwd=home)
     assert rows[1]["cycles"] < rows[0]["cycles"]
     for worker in ("worker1", "worker2"):
-        assert list((tmp_path / worker).glob("cache/library-*"))
-    assert not list(home.glob("cache/library-*"))
+        assert list((tmp_path / worker).glob("cache/object-*"))
+    assert not list(home.glob("cache/object-*"))
