@@ -165,3 +165,12 @@ def test_the_page_in_a_browser(program, tmp_path):
         assert len(labels) > 3
         assert all("jalr" in each and 1000 <= int(each.split()[0]) <= 1100 for each in labels)
         assert events == [path.as_uri()]
+
+
+def test_the_manuals_diagram(write):
+    """Cycles and addresses, at the left, depend on the compiler's start-up code."""
+    page = (ROOT / "docs/trace.md").read_text(encoding="utf-8")
+    source, diagram = (page.split(f"```{kind}\n")[1].split("```")[0] for kind in ("asm", "text"))
+    drawn = trace(write("square.S", source), "--function", "main").stdout
+    committed = [[x[18:].split() for x in text.splitlines()[1:6]] for text in (drawn, diagram)]
+    assert committed[0] == committed[1]
