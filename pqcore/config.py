@@ -1,8 +1,6 @@
 """What a core is made of: the frozen Config, the presets, and config files."""
 
 import json
-import re
-import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
@@ -21,8 +19,16 @@ from pqcore.isa.extension import MAX_PIPELINED_LATENCY, Extension
 from pqcore.isa.instruction import READ_PORT, Instruction
 from pqcore.isa.rv32i import RV32I
 from pqcore.knobs import Knobs, as_knobs, with_knobs
-from pqcore.memory_map import BANK_SIZE, KIB, MIB, RAM_BASE, SIMULATED_RAM_SIZE, Region, format_size
+from pqcore.memory_map import (
+    BANK_SIZE,
+    RAM_BASE,
+    SIMULATED_RAM_SIZE,
+    Region,
+    format_size,
+    parse_ram_size,
+)
 from pqcore.timing import PAIRINGS, Timing, timing_of
+from pqcore.toml_file import read_toml
 from pqcore.units.butterfly import DEFAULT_LATENCY
 from pqcore.units.check import check_unit
 
@@ -42,7 +48,6 @@ TRIMS = {
     "mtval": "mtval reads zero",
     "timer": "there is no CLINT, so no timer or software interrupt",
 }
-RAM_SIZES = (4 * KIB, 64 * MIB)  # the least and the most
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -270,38 +275,3 @@ def preset_like(config: Config) -> str | None:
     """The preset that has the same extensions and pairing."""
     alike = (each for each in map(Config.preset, PRESETS) if each.pairing == config.pairing)
     return next((each.name for each in alike if each.extension_id == config.extension_id), None)
-
-
-def read_toml(path: Path, kind: str, newest_format: int) -> dict[str, Any]:
-    """The keys of a config or board file, in lower case, without its checked `format`."""
-    try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise PqcoreError(f"cannot read the {kind} file {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise PqcoreError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise PqcoreError(f"{path} is not valid TOML: {error}.") from None
-    settings = {key.lower(): value for key, value in table.items()}
-    if len(settings) != len(table):
-        raise PqcoreError(f"{path} gives a key twice, in different letter case. Keep one.")
-    version = settings.pop("format", 1)
-    if type(version) is not int or not 1 <= version <= newest_format:
-        raise PqcoreError(
-            f"{path} says format = {version!r}, but this pqcore reads {kind} files up to format "
-            f"{newest_format}. Give a number with no quotes, or upgrade pqcore."
-        )
-    return settings
-
-
-def parse_ram_size(size: object) -> int:
-    """Bytes, from a number or from text such as "256K" or "4 MiB"."""
-    least, most = RAM_SIZES
-    if found := re.fullmatch(r"(\d{1,12}) *(?:([KM])I?)?B?", str(size).strip().upper()):
-        count = int(found[1]) * {None: 1, "K": KIB, "M": MIB}[found[2]]
-        if least <= count <= most and count.bit_count() == 1:
-            return count
-    raise PqcoreError(
-        f"ram_size must be a power of two from {format_size(least)} to {format_size(most)}, "
-        f'such as "256K", not {size!r}.'
-    )

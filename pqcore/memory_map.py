@@ -1,6 +1,9 @@
 """Every address, stated once. The map is that of QEMU's `virt` machine."""
 
+import re
 from dataclasses import dataclass
+
+from pqcore.errors import PqcoreError
 
 KIB = 1 << 10
 MIB = 1 << 20
@@ -20,6 +23,7 @@ class Region:
 
 
 RAM_BASE = 0x8000_0000
+RAM_SIZES = (4 * KIB, 64 * MIB)  # the least and the most
 SIMULATED_RAM_SIZE = 4 * MIB
 BANK_SIZE = 64 * KIB  # of each of the UP5K's two single-port banks
 BANK_BIT = BANK_SIZE.bit_length() - 1
@@ -54,3 +58,16 @@ def format_size(size: int) -> str:
         if size % unit == 0:
             return f"{size // unit}{suffix}"
     return str(size)
+
+
+def parse_ram_size(size: object) -> int:
+    """Bytes, from a number or from text such as "256K" or "4 MiB"."""
+    least, most = RAM_SIZES
+    if found := re.fullmatch(r"(\d{1,12}) *(?:([KM])I?)?B?", str(size).strip().upper()):
+        count = int(found[1]) * {None: 1, "K": KIB, "M": MIB}[found[2]]
+        if least <= count <= most and count.bit_count() == 1:
+            return count
+    raise PqcoreError(
+        f"ram_size must be a power of two from {format_size(least)} to {format_size(most)}, "
+        f'such as "256K", not {size!r}.'
+    )

@@ -9,9 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from pqcore import resources
-from pqcore.config import PRESETS, TRIMS, parse_ram_size, read_toml
+from pqcore.config import PRESETS, TRIMS
 from pqcore.errors import PqcoreError, unknown
 from pqcore.fpga.devices import DEVICES
+from pqcore.memory_map import parse_ram_size
+from pqcore.toml_file import read_toml
 
 FORMAT = 1
 MAX_SEED = 2**31 - 1

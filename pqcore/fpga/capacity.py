@@ -1,9 +1,9 @@
 """Whether a design fits its FPGA, and the words for one that does not."""
 
-from pqcore.config import RAM_SIZES, Config
+from pqcore.config import Config
 from pqcore.errors import PqcoreError
 from pqcore.fpga.board import Board
-from pqcore.memory_map import BOOT_ROM, format_size
+from pqcore.memory_map import BOOT_ROM, RAM_SIZES, format_size
 
 LABELS = {"luts": "LUTs", "ffs": "flip-flops", "brams": "block RAMs", "dsps": "DSPs"}
 

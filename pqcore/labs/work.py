@@ -6,7 +6,7 @@ from pathlib import Path
 from random import Random
 from types import ModuleType
 
-from pqcore.config import Config, read_toml
+from pqcore.config import Config
 from pqcore.errors import PqcoreError
 from pqcore.extensions.neighbours import run_file
 from pqcore.fpga.unit_area import unit_area
@@ -16,6 +16,7 @@ from pqcore.sim.call import Argument, call
 from pqcore.sim.engines import ENGINES
 from pqcore.sim.profile import Profile
 from pqcore.sim.run import Engine
+from pqcore.toml_file import read_toml
 from pqcore.toolchain.compiler import find_compiler
 from pqcore.toolchain.elf import Image
 from pqcore.toolchain.firmware import Files, as_paths, build_program

@@ -15,7 +15,7 @@ from amaranth.lib.wiring import In, Out
 from pqcore.errors import PqcoreError
 from pqcore.isa.extension import MAX_PIPELINED_LATENCY
 from pqcore.reference import MLDSA, MLKEM
-from pqcore.units.logic import named, one_hot_mux
+from pqcore.units.logic import Along, named, one_hot_mux
 from pqcore.units.modular import barrett, modular_subtract, subtract_if_above
 from pqcore.units.product import partial_products, sum_partial_products
 
@@ -90,15 +90,10 @@ class Butterfly(wiring.Component):
         width, op, Op = self._width, self.op, Butterfly.Op
 
         # What the later steps need, kept in step with the product by `step`.
-        along: dict[str, Value] = {"modulus": self.modulus}
-
-        def keep_up(after: str) -> None:
-            if after in self._cuts:
-                for name, value in along.items():
-                    along[name] = named(m, f"{name}_at_{after}", value, registered=True)
+        along = Along(m, self._cuts, modulus=self.modulus)
 
         def step(name: str, *values: Value) -> list[Signal]:
-            keep_up(name)
+            along.keep_up(name)
             cut = name in self._cuts
             return [named(m, f"{name}{n}", value, registered=cut) for n, value in enumerate(values)]
 
@@ -133,7 +128,7 @@ class Butterfly(wiring.Component):
         )
 
         partials = partial_products(m, x, y, registered="partials" in self._cuts)
-        keep_up("partials")
+        along.keep_up("partials")
         (product,) = step("product", sum_partial_products(m, partials)[: 2 * width])
 
         low, *quotients = step(

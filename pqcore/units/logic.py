@@ -1,7 +1,7 @@
 """Small pieces of logic that several datapaths share."""
 
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from functools import reduce
 
 from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
@@ -30,6 +30,19 @@ def named(m: Module, name: str, value: Value, *, registered: bool = False) -> Si
     signal = Signal(value.shape(), name=name, reset_less=True)
     m.d["sync" if registered else "comb"] += signal.eq(value)
     return signal
+
+
+class Along(dict[str, Value]):
+    """Values that wait beside a calculation, with a register wherever that has one."""
+
+    def __init__(self, m: Module, cuts: Container[str], **values: Value) -> None:
+        super().__init__(values)
+        self._m, self._cuts = m, cuts
+
+    def keep_up(self, step: str) -> None:
+        if step in self._cuts:
+            for name, value in self.items():
+                self[name] = named(self._m, f"{name}_at_{step}", value, registered=True)
 
 
 def count(m: Module, counter: Signal, *, step: Value, loads: Sequence[Value], word: Value) -> None:

@@ -11,7 +11,7 @@ from amaranth.lib import enum, wiring
 from amaranth.lib.wiring import In, Out
 
 from pqcore.isa.montgomery import RADIX
-from pqcore.units.logic import named
+from pqcore.units.logic import Along, named
 from pqcore.units.modular import signed_digits
 from pqcore.units.product import partial_products, sum_partial_products
 
@@ -90,18 +90,10 @@ class MontgomeryButterfly(wiring.Component):
         is_mul, is_gs = self.op == Op.MUL, self.op == Op.GS
 
         # What the last step needs, kept in step with the product by `step`.
-        along: dict[str, Value] = {
-            "held": Mux(is_mul, 0, Mux(is_gs, (a + b)[:32], a)),
-            "is_gs": is_gs,
-        }
-
-        def keep_up(after: str) -> None:
-            if after in self._cuts:
-                for name, value in along.items():
-                    along[name] = named(m, f"{name}_at_{after}", value, registered=True)
+        along = Along(m, self._cuts, held=Mux(is_mul, 0, Mux(is_gs, (a + b)[:32], a)), is_gs=is_gs)
 
         def step(name: str, *values: Value) -> list[Signal]:
-            keep_up(name)
+            along.keep_up(name)
             cut = name in self._cuts
             words = (value[:32].as_signed() for value in values)
             return [named(m, f"{name}{n}", word, registered=cut) for n, word in enumerate(words)]
@@ -109,7 +101,7 @@ class MontgomeryButterfly(wiring.Component):
         x, y = step("operands", Mux(is_gs, a - b, b), Mux(is_mul, a, self.z))
 
         partials = partial_products(m, x, y, registered="partials" in self._cuts)
-        keep_up("partials")
+        along.keep_up("partials")
         product = sum_partial_products(m, partials)
         low, high = step("product", product[:32], product[32:])
 

@@ -7,11 +7,11 @@ what lets `shrink` drop any of them.
 from collections.abc import Callable
 from random import Random
 
-from pqcore.config import RAM_SIZES, Config
+from pqcore.config import Config
 from pqcore.isa.fields import REGISTER_FIELDS, signed
 from pqcore.isa.privileged import CSR_NAMES, MSTATUS_MIE_BIT, Cause, Csr, Interrupt
 from pqcore.isa.rv32i import RV32I, Kind, load_constant
-from pqcore.memory_map import CLINT, CLINT_MTIME, CLINT_MTIMECMP, FINISHER, UART
+from pqcore.memory_map import CLINT, CLINT_MTIME, CLINT_MTIMECMP, FINISHER, RAM_SIZES, UART
 from pqcore.sim.run import Disturbance
 from pqcore.verify.picker import Picker, of_kind
 from pqcore.verify.program import DATA, Piece, Program

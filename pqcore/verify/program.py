@@ -6,13 +6,14 @@ from dataclasses import dataclass, fields
 from itertools import chain, count
 from pathlib import Path
 
-from pqcore.config import Config, read_toml
+from pqcore.config import Config
 from pqcore.errors import PqcoreError
 from pqcore.isa.disassemble import disassemble
 from pqcore.isa.fields import WORD_MASK
 from pqcore.isa.rv32i import RV32I
 from pqcore.memory_map import RAM_BASE, Region
 from pqcore.sim.run import Disturbance
+from pqcore.toml_file import read_toml
 from pqcore.toolchain.elf import Image
 
 FORMAT = 1

@@ -7,7 +7,7 @@ from functools import cache
 from math import floor
 
 import pytest
-from mlkem_support import Caller, Output
+from firmware.caller import Caller, Output
 from support import slow_unless
 
 from pqcore import Config

@@ -6,9 +6,9 @@ from itertools import product
 
 import pytest
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+from firmware.caller import Caller, Output
 from firmware.host import on_host
 from firmware.watcher import Core, as_bytes, as_words, watched
-from mlkem_support import Caller, Output
 from support import nist_cases, slow_unless
 
 from pqcore import Config

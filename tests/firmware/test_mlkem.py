@@ -4,7 +4,7 @@ import random
 from itertools import product
 
 import pytest
-from mlkem_support import ORACLES, Kem, kem
+from firmware.kem import ORACLES, Kem, kem
 from support import nist_cases, slow_unless
 
 from pqcore import Config

@@ -5,7 +5,7 @@ import random
 import struct
 
 import pytest
-from mlkem_support import kem
+from firmware.kem import kem
 
 from pqcore.isa.rv32m import DIVIDE
 

@@ -5,11 +5,11 @@ from itertools import product
 
 import pytest
 from amaranth.back import rtlil
+from units import driver
 
 from pqcore import Config
 from pqcore.isa.carryless import carryless_product
 from pqcore.isa.fields import signed
-from pqcore.sim.translate import translate
 
 HORCRUX = Config.preset("horcrux")
 UNITS = {
@@ -21,30 +21,20 @@ EDGES = [0, 1, 31, 32, 63, 0x7FFF, 0x8000, 0x3F_FFFF, 0x40_0000, 2**31 - 1, 2**3
 Q = 3329
 
 
-def run(steps):
-    """One instruction a cycle, each a mnemonic and its sources. Gives their results."""
+def numbered(steps):
+    """Each is a mnemonic and its sources."""
     extension = UNITS[steps[0][0]][0]
-    inputs = ["op", *(f"sources__{n}" for n in range(extension.source_count))]
-    inputs += ["valid"] * (not extension.pipelined)
-    outputs = [f"results__{n}" for n in range(extension.result_count)]
-    cycles = translate(extension.unit(extension), inputs, outputs)()
-    next(cycles)
-    seen = []
-    for mnemonic, *sources in [*steps, *steps[:1] * (extension.latency - 1)]:
-        op = extension.instructions.index(UNITS[mnemonic][1])
-        sources += [0xDEAD_BEEF] * (extension.source_count - len(sources))
-        seen.append(cycles.send((op, *sources, 1)[: len(inputs)]))
-    return [
-        each[: len(UNITS[step[0]][1].writes)]
-        for step, each in zip(steps, seen[extension.latency - 1 :], strict=True)
+    return extension, [
+        (extension.instructions.index(UNITS[x][1]), sources) for x, *sources in steps
     ]
 
 
+def run(steps):
+    return driver.results_of(*numbered(steps))
+
+
 def check(steps):
-    extension = UNITS[steps[0][0]][0]
-    state = [extension.state()] if extension.state else []
-    for step, results in zip(steps, run(steps), strict=True):
-        assert results == UNITS[step[0]][1].evaluate(*state, *step[1:]), step
+    driver.check(*numbered(steps))
 
 
 def values(mnemonic, inputs):

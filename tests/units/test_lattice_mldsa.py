@@ -4,7 +4,7 @@ import random
 from itertools import product
 
 import pytest
-from amaranth.sim import Simulator
+from units.driver import check
 
 from pqcore.extensions.lattice import mldsa
 
@@ -30,23 +30,4 @@ def test_unit(extension):
         noise = [[draw.getrandbits(32) for _ in record.reads] for _ in range(200)]
         cases += [(op, [x % 2**32 for x in each]) for each in [*EDGES[record.mnemonic], *noise]]
     draw.shuffle(cases)  # so that different instructions share the pipeline
-    unit, delay = extension.unit(extension), extension.latency - 1
-
-    async def bench(ctx):
-        for cycle, (op, sources) in enumerate(cases + cases[:delay]):
-            ctx.set(unit.op, op)
-            for port, value in zip(unit.sources, sources, strict=False):
-                ctx.set(port, value)
-            if cycle >= delay:
-                op, sources = cases[cycle - delay]
-                record = extension.instructions[op]
-                results = tuple(ctx.get(port) for port in unit.results)[: len(record.writes)]
-                assert results == record.evaluate(*sources), (record.mnemonic, sources)
-            if delay:
-                await ctx.tick()
-
-    simulator = Simulator(unit)
-    if delay:
-        simulator.add_clock(1e-6)
-    simulator.add_testbench(bench)
-    simulator.run()
+    check(extension, cases)

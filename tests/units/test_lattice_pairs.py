@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from amaranth.sim import Simulator
+from units.driver import check
 
 from pqcore.extensions.lattice import mlkem
 from pqcore.isa.pairs import Q, pair
@@ -11,29 +11,6 @@ from pqcore.units.butterfly import DEFAULT_LATENCY
 
 ARITHMETIC, CODING, SAMPLING = mlkem.extensions(DEFAULT_LATENCY)
 EDGES = (0, 1, Q // 2, Q - 1, Q, Q + 1, 4095)
-
-
-def check(extension, cases):
-    """A case is an instruction's number and a word for each source."""
-    unit, delay = extension.unit(extension), extension.latency - 1
-
-    async def testbench(ctx):
-        for cycle, (op, sources) in enumerate(cases + cases[:delay]):
-            ctx.set(unit.op, op)
-            for port, word in zip(unit.sources, sources, strict=False):
-                ctx.set(port, word)
-            if cycle >= delay:
-                op, sources = cases[cycle - delay]
-                record = extension.instructions[op]
-                results = tuple(ctx.get(port) for port in unit.results[: len(record.writes)])
-                expected = record.evaluate(*sources[: len(record.reads)])
-                assert results == expected, (record.mnemonic, sources)
-            await ctx.tick()
-
-    simulator = Simulator(unit)
-    simulator.add_clock(1e-6)
-    simulator.add_testbench(testbench)
-    simulator.run()
 
 
 @pytest.mark.parametrize("extension", [ARITHMETIC, CODING, SAMPLING], ids=lambda each: each.name)

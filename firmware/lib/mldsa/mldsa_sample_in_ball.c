@@ -1,4 +1,5 @@
 /* SampleInBall: algorithm 29 of FIPS 204. */
+#include "masks.h"
 #include "mldsa_primitives.h"
 
 void mldsa_sample_in_ball(int32_t c[N], pq_sponge *sponge, uint32_t tau, int32_t scale)
@@ -17,8 +18,7 @@ void mldsa_sample_in_ball(int32_t c[N], pq_sponge *sponge, uint32_t tau, int32_t
             j = ((const uint8_t *)block)[at++];
         } while (j > i);
         c[i] = c[j];
-        int32_t negative = -(int32_t)(signs & 1);
-        __asm__("" : "+r"(negative)); /* so that no compiler makes a branch of it */
+        int32_t negative = (int32_t)pq_opaque(-(signs & 1));
         c[j] = scale + (negative & (Q - 2 * scale));
         signs = signs >> 1 | later_signs << 31;
         later_signs >>= 1;
