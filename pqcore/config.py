@@ -176,6 +176,11 @@ class Config:
         return (*RV32I.values(), *(i for each in self.all_extensions for i in each.instructions))
 
     @cached_property
+    def owners(self) -> dict[str, Extension]:
+        """The extension of each mnemonic that is not RV32I's."""
+        return {i.mnemonic: each for each in self.all_extensions for i in each.instructions}
+
+    @cached_property
     def timing(self) -> Timing:
         ports = {"read_ports": self.read_ports, "write_ports": self.write_ports}
         return with_knobs(

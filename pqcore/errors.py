@@ -18,6 +18,10 @@ class _BlamedError(PqcoreError):
     """It already names a line of the user's code."""
 
 
+class TooLargeError(PqcoreError):
+    """A program needs more RAM than the config has."""
+
+
 def unknown(kind: str, name: object, known: Iterable[str]) -> PqcoreError:
     """The error for a name that is not among those `known`."""
     choices = list(known)

@@ -18,11 +18,13 @@ from pqcore.memory_map import FINISHER, FINISHER_PASS
 from pqcore.sim.console import Console
 from pqcore.sim.engines import ENGINES
 from pqcore.sim.run import Run
+from pqcore.sim.translate import C_OPTIONS
 from pqcore.toolchain.cache import cached
 from pqcore.toolchain.compiler import ZIG, find_compiler
 from pqcore.toolchain.firmware import build_bare, build_program
 
 ROOT = Path(__file__).parent.parent
+VECTORS = ROOT.parent / "shared/vectors"
 
 # Documented commands that other tests cover. The set-up commands are what .ci/run does.
 ELSEWHERE = re.compile(
@@ -32,7 +34,7 @@ ELSEWHERE = re.compile(
 
 def nist_cases(file, parameter_set, *hexadecimal):
     """With these fields as bytes. It skips the test if the vectors are not beside the project."""
-    path = ROOT.parent / "shared/vectors" / f"{file}.json"
+    path = VECTORS / f"{file}.json"
     if not path.exists():
         pytest.skip("the published vectors are not beside the project")
     cases = json.loads(path.read_text(encoding="utf-8"))["cases"]
@@ -106,7 +108,7 @@ def host_library(text):
 
     def build(folder):
         (folder / "host.c").write_text(text, encoding="utf-8")
-        command = [*ZIG, "cc", "-std=gnu23", "-Os", "-shared", "-fPIC", "host.c", "-o", name]
+        command = [*ZIG, "cc", *C_OPTIONS, "-Os", "-shared", "-fPIC", "host.c", "-o", name]
         subprocess.run(command, cwd=folder, check=True)
 
     return ctypes.CDLL(str(cached("host", [text], build) / name))

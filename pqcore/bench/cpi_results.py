@@ -8,7 +8,8 @@ from rich.table import Table
 from rich.text import Text
 
 from pqcore.bench import cpi
-from pqcore.bench.report import Setting, empty_table, simulated_output
+from pqcore.bench.output import simulated_output
+from pqcore.bench.report import Setting, empty_table
 from pqcore.config import Config
 from pqcore.sim.engines import ENGINES
 from pqcore.toolchain.compiler import Compiler

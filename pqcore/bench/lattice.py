@@ -18,8 +18,6 @@ from pqcore.isa.extension import Extension
 from pqcore.toolchain.compiler import Compiler
 from pqcore.toolchain.progress import log
 
-_SIGNATURES = 3
-
 
 @dataclass(frozen=True)
 class Worth:
@@ -46,7 +44,7 @@ class Worth:
         return [
             *self.setting.notes(),
             "Savings are against firmware made without that one instruction, in the smallest",
-            f"parameter set that uses it. Signing is the mean of {_SIGNATURES} messages.",
+            f"parameter set that uses it. Signing is the mean of {schemes.FEW_MESSAGES} messages.",
             "LUTs are from synthesis for ECP5, without decoding or forwarding. The instructions of",
             "a unit share its logic.",
         ]
@@ -114,5 +112,5 @@ def _parameter_sets() -> Iterator[tuple[str, str]]:
 
 
 def _cycles(meter: Meter, scheme: str, level: str) -> dict[str, int]:
-    options = {"messages": _SIGNATURES} if scheme == "mldsa" else {}
+    options = {"messages": schemes.FEW_MESSAGES} if scheme == "mldsa" else {}
     return {row.label: row.cycles for row in getattr(schemes, scheme)(meter, level, **options)}

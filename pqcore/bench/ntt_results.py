@@ -1,6 +1,5 @@
 """Runs the `ntt` suite on several configs, and lays out what they measured."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,18 +8,12 @@ from rich.table import Table
 from rich.text import Text
 
 from pqcore.bench import ntt
+from pqcore.bench.output import simulated_output
 from pqcore.bench.published import published_for
-from pqcore.bench.report import Setting, empty_table, simulated_output
+from pqcore.bench.report import Setting, empty_table
 from pqcore.config import Config
-from pqcore.errors import PqcoreError
-from pqcore.fpga.loader import Loader
-from pqcore.fpga.port import Port
 from pqcore.sim.engines import ENGINES
 from pqcore.toolchain.compiler import Compiler
-from pqcore.toolchain.progress import log
-
-_TABLE_END = re.compile(rb"mlkem_intt.*\n\Z")
-_TABLE_ATTEMPTS = 5
 
 
 @dataclass(frozen=True)
@@ -89,30 +82,3 @@ def simulate(configs: Sequence[Config], *, engine: str, compiler: Compiler) -> R
         simulated_output(ntt.firmware(each, compiler), ENGINES[engine](each)) for each in configs
     )
     return Results(Setting(configs, engine, compiler.description), list(map(ntt.parse, outputs)))
-
-
-def measure(configs: Sequence[Config], *, loader: Loader, compiler: Compiler) -> Results:
-    """On a board, whose memory and latency replace those of each config."""
-    fitted, cycles = [loader.fit(config) for config in configs], []
-    for config in fitted:
-        if cycles:
-            loader.interrupt()
-        loader.start(ntt.firmware(config, compiler))
-        log.info("Running the NTT firmware for %s on %s", config.name, loader.port.name)
-        cycles.append(ntt.parse(_read_table(loader.port).decode(errors="replace")))
-    return Results(Setting(fitted, "board", compiler.description, loader.port.name), cycles)
-
-
-def _read_table(port: Port) -> bytes:
-    """The table has no checksum, so it counts only when it has come twice alike."""
-    tables = []
-    for _ in range(_TABLE_ATTEMPTS):
-        table = port.read_until(_TABLE_END.search)
-        if _TABLE_END.search(table) and table in tables:
-            return table
-        tables.append(table)
-        port.write(b" ")  # the firmware prints it again at each key
-    raise PqcoreError(
-        f"the board on {port.name} did not print the same whole table twice. Check the cable, "
-        "and any instruction or primitive that you changed."
-    )

@@ -8,12 +8,6 @@ from rich import box
 from rich.table import Table
 
 from pqcore.config import PRESETS, Config
-from pqcore.sim.console import Console
-from pqcore.sim.engines import run_image
-from pqcore.sim.run import Engine, Run
-from pqcore.sim.usage import Usage
-from pqcore.toolchain.elf import Image
-from pqcore.toolchain.progress import log
 from pqcore.toolchain.versions import tool_versions
 
 FORMAT = 1
@@ -61,16 +55,3 @@ class Setting:
 
 def empty_table(first_heading: str) -> Table:
     return Table(first_heading, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-
-
-def simulated_output(image: Image, engine: Engine) -> str:
-    config = engine.config
-    log.info("Running the firmware on %s", config.name)
-    console, usage = Console(), Usage(config)
-
-    def watch(run: Run) -> None:
-        run.observer, run.sparse = usage, True
-
-    run_image(engine, image, console, prepare=watch if config.outside else None)
-    usage.warn()
-    return console.text

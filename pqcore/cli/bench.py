@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import click
 
-from pqcore.bench import cpi_results, lattice, ntt_results, scheme_results, studies
+from pqcore.bench import cpi_results, lattice, ntt_results, on_board, scheme_results, studies
 from pqcore.cli import options
 from pqcore.cli.display import progress, show_json, show_table
-from pqcore.cli.load import port_options, was_given
+from pqcore.cli.options import port_options, was_given
 from pqcore.config import DEFAULT_PRESET, Config
 from pqcore.errors import PqcoreError
 from pqcore.fpga.loader import Loader
@@ -47,7 +47,7 @@ _SUITES = {
 @click.command()
 @click.argument("suite", type=click.Choice(list(_SUITES), case_sensitive=False), default="ntt")
 @options.configs
-@options.engine(None, "compiled for hashes and whole schemes, else python")
+@options.engine(None, "python for ntt, cpi, fusion and pairing, else compiled")
 @click.option(
     "--only",
     multiple=True,
@@ -124,4 +124,4 @@ def _on_board(loader: Loader, configs: list[Config], compiler: Compiler) -> ntt_
         baseline, default = configs
         own = loader.with_own_extensions(default)
         configs = [baseline, own] if own.extensions else [baseline]
-    return ntt_results.measure(configs, loader=loader, compiler=compiler)
+    return on_board.measure(configs, loader=loader, compiler=compiler)

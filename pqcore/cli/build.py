@@ -6,14 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import click
-from rich import box
-from rich.table import Table
 
 from pqcore.bench import ntt
+from pqcore.bench.report import empty_table
 from pqcore.cli import options
 from pqcore.cli.display import errors, progress, show_json
 from pqcore.config import Config
-from pqcore.errors import PqcoreError
+from pqcore.errors import PqcoreError, TooLargeError
 from pqcore.fpga import board_file, output
 from pqcore.fpga.board import load_board
 from pqcore.fpga.boot import check_bootable
@@ -104,10 +103,7 @@ def build(
 def _firmware(files: tuple[Path, ...], config: Config, compiler: Compiler) -> Image:
     try:
         image = build_program(files, config, compiler) if files else ntt.firmware(config, compiler)
-    except PqcoreError as error:
-        # The general cure, more RAM, is seldom open on a board.
-        if "ram_size" not in str(error):
-            raise
+    except TooLargeError as error:  # the general cure, more RAM, is seldom open on a board
         size = format_size(config.ram.size)
         other = "" if files else " Give a smaller program with --firmware."
         raise PqcoreError(
@@ -120,7 +116,7 @@ def _firmware(files: tuple[Path, ...], config: Config, compiler: Compiler) -> Im
 
 
 def _summarise(report: dict[str, Any]) -> None:
-    table = Table("place and route", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    table = empty_table("place and route")
     table.add_column("used", justify="right")
     table.add_column("of", justify="right")
     table.add_row("MHz", f"{report['clock_mhz']:g}", f"{report['fmax_mhz']:.1f}")

@@ -28,7 +28,7 @@ OK, ABSENT, BROKEN = "ok", "absent", "broken"  # only what is optional can be me
 
 
 @click.command()
-@click.option("--warm", is_flag=True, help="Also do every first-use build now: some minutes.")
+@click.option("--warm", is_flag=True, help="Also do every first-use build now: about 15 minutes.")
 @options.configs
 @options.as_json
 def doctor(warm: bool, configs: Callable[[Sequence[str]], list[Config]], as_json: bool) -> None:

@@ -2,51 +2,19 @@
 
 import os
 import sys
-from collections.abc import Callable
 from pathlib import Path
 
 import click
-from click.core import ParameterSource
 
 from pqcore.cli import options
 from pqcore.cli.display import errors, progress
-from pqcore.cli.options import Command
+from pqcore.cli.options import port_options, was_given
 from pqcore.config import Config
 from pqcore.fpga.loader import Loader
-from pqcore.fpga.port import TIMEOUT, Port
+from pqcore.fpga.port import Port
 from pqcore.fpga.terminal import attach
-from pqcore.soc.serial import BAUD
 from pqcore.toolchain.compiler import find_compiler
 from pqcore.toolchain.firmware import as_paths
-
-
-def port_options(*, required: bool) -> Callable[[Command], Command]:
-    port = click.option(
-        "--port",
-        metavar="P",
-        required=required,
-        help="The board's serial port, such as /dev/ttyUSB0 or COM3, or a pyserial URL.",
-    )
-    baud = click.option(
-        "--baud",
-        type=click.IntRange(min=300),
-        metavar="N",
-        default=BAUD,
-        help=f"The rate that the board was built for. Default: {BAUD}.",
-    )
-    timeout = click.option(
-        "--timeout",
-        type=click.FloatRange(min=0, min_open=True),
-        metavar="SECONDS",
-        default=TIMEOUT,
-        help=f"How long the board may take to answer. Default: {TIMEOUT:g}.",
-    )
-    return lambda command: port(baud(timeout(command)))
-
-
-def was_given(*parameters: str) -> bool:
-    source = click.get_current_context().get_parameter_source
-    return any(source(name) is ParameterSource.COMMANDLINE for name in parameters)
 
 
 @click.command()

@@ -7,10 +7,13 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+from click.core import ParameterSource
 
 from pqcore.config import DEFAULT_PRESET, PRESETS, Config, with_keys
 from pqcore.errors import PqcoreError
+from pqcore.fpga.port import TIMEOUT
 from pqcore.sim.engines import ENGINES
+from pqcore.soc.serial import BAUD
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -115,3 +118,32 @@ def value_of(text: str) -> object:
         return tomllib.loads(f"value = {text}")["value"]
     except tomllib.TOMLDecodeError:
         return text
+
+
+def port_options(*, required: bool) -> Callable[[Command], Command]:
+    port = click.option(
+        "--port",
+        metavar="P",
+        required=required,
+        help="The board's serial port, such as /dev/ttyUSB0 or COM3, or a pyserial URL.",
+    )
+    baud = click.option(
+        "--baud",
+        type=click.IntRange(min=300),
+        metavar="N",
+        default=BAUD,
+        help=f"The rate that the board was built for. Default: {BAUD}.",
+    )
+    timeout = click.option(
+        "--timeout",
+        type=click.FloatRange(min=0, min_open=True),
+        metavar="SECONDS",
+        default=TIMEOUT,
+        help=f"How long the board may take to answer. Default: {TIMEOUT:g}.",
+    )
+    return lambda command: port(baud(timeout(command)))
+
+
+def was_given(*parameters: str) -> bool:
+    source = click.get_current_context().get_parameter_source
+    return any(source(name) is ParameterSource.COMMANDLINE for name in parameters)

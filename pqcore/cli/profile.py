@@ -11,7 +11,7 @@ from rich.table import Table
 from pqcore.bench.report import Setting, empty_table
 from pqcore.cli import options
 from pqcore.cli.display import errors, show_json, show_table
-from pqcore.cli.run import Simulation, simulation, stall_table
+from pqcore.cli.simulation import Simulation, simulation, stall_table
 from pqcore.sim.profile import Function, Profile
 from pqcore.sim.record import Retired
 from pqcore.sim.run import Run

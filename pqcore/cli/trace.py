@@ -11,7 +11,7 @@ import click
 from pqcore.bench.report import Setting
 from pqcore.cli import options
 from pqcore.cli.display import errors, show_json, show_table
-from pqcore.cli.run import Simulation, simulation, stall_table
+from pqcore.cli.simulation import Simulation, simulation, stall_table
 from pqcore.errors import PqcoreError
 from pqcore.toolchain.outputs import check_distinct, check_output
 from pqcore.trace import document, kanata, page, text

@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import click
-from rich import box
-from rich.table import Table
 
+from pqcore.bench.report import empty_table
 from pqcore.cli import options
 from pqcore.cli.display import errors, progress, show_json, show_table
 from pqcore.config import Config
@@ -122,7 +121,7 @@ def verify(
 
 
 def _show_coverage(coverage: Coverage) -> None:
-    table = Table("hazard, by distance", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    table = empty_table("hazard, by distance")
     for distance in coverage.distances:
         table.add_column(str(distance), justify="right")
     for kind, counts in coverage.hazards.items():

@@ -52,15 +52,15 @@ def _function_text(config: Config) -> str:
 
 class _Builder:
     def __init__(self, config: Config) -> None:
-        self.block, present = Block(), config.latencies
+        self.block, has = Block(), config.timing.has
         self._constant = cache(self.block.constant)
         self._limb_words, self._limb_product = 1, self._by_integer_products
-        if KARATSUBA[0].mnemonic in present:
+        if has(*KARATSUBA):
             self._limb_words, self._limb_product = 2, self._by_four_steps
-        if CLMUL.mnemonic in present:
+        if has(CLMUL):
             self._limb_words, self._limb_product = 1, self._by_halves
         # Three limbs take fewer instructions by the school method, if a product is only one.
-        self._is_cheap = WIDE.mnemonic in present
+        self._is_cheap = has(WIDE)
         if self._is_cheap:
             self._limb_product = self._at_once
 

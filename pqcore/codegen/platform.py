@@ -22,9 +22,7 @@ def platform_header(config: Config) -> str:
         "REQUIRED_EXTENSIONS": config.extension_id,
         "ABORT_STATUS": ABORT_STATUS,
     }
-    names = ", ".join(
-        f'[{cause.value}] = "{cause.name.lower().replace("_", " ")}"' for cause in Cause
-    )
+    names = ", ".join(f'[{cause.value}] = "{cause.text}"' for cause in Cause)
     return "\n".join(
         [
             f"{GENERATED}\n#ifndef PQCORE_PLATFORM_H\n#define PQCORE_PLATFORM_H\n",

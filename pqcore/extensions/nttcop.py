@@ -11,7 +11,7 @@ from pqcore.units.ntt.modes import COEFFICIENTS, MODES, Mode
 from pqcore.units.ntt.schedule import requests
 from pqcore.units.ntt.unit import NttCoprocessor
 
-__all__ = ["COEFFICIENTS", "MODES", "Mode", "nttcop"]
+__all__ = ["COEFFICIENTS", "MODES", "nttcop"]
 
 _OPCODE, _FUNCT3 = 0x0B, 3
 

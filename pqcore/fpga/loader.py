@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from pqcore.config import TRIMS, Config, preset_like
-from pqcore.errors import PqcoreError
+from pqcore.errors import PqcoreError, TooLargeError
 from pqcore.extensions import BUILT_IN
 from pqcore.fpga import protocol
 from pqcore.fpga.boot import check_bootable
@@ -65,9 +65,7 @@ class Loader:
     def build(self, files: Files, config: Config, compiler: Compiler) -> Image:
         try:
             return build_program(files, self.fit(config), compiler)
-        except PqcoreError as error:
-            if "ram_size" not in str(error):
-                raise
+        except TooLargeError as error:
             raise PqcoreError(
                 f"{error} The board on {self.port.name} has {format_size(self.board.ram_size)} "
                 "of RAM, and only a new bitstream changes that."
@@ -76,7 +74,7 @@ class Loader:
     def start(self, image: Image) -> None:
         """Loads the program and runs it. All that the port then receives is its output."""
         check_bootable(image, self.fit(Config()))
-        required = image.symbols.get("__pq_required_extensions", 0)
+        required = image.required_extensions
         if required & ~self.board.extension_id:
             raise self._mismatch(f"{image.name} was compiled for {_name(required)}")
         run = protocol.header(Command.RUN)

@@ -7,7 +7,7 @@ docs/loader.md describes it.
 import re
 import struct
 from collections.abc import Container
-from dataclasses import MISSING, astuple, dataclass, fields
+from dataclasses import astuple, dataclass, fields
 from enum import IntEnum
 
 VERSION = 1
@@ -42,7 +42,7 @@ class Description:
     trims: int  # a bit for each key of config.TRIMS, in order
     clock_hz: int
     baud: int
-    pairing: int = 0  # its place in timing.PAIRINGS; a ROM may end before this field
+    pairing: int  # its place in timing.PAIRINGS
 
 
 @dataclass(frozen=True)
@@ -64,14 +64,13 @@ class OtherVersionError(Exception):
 def find_greeting(received: bytes, causes: Container[int]) -> Greeting | None:
     """The first undamaged greeting with one of these causes. A later ROM may add fields."""
     names = [each.name for each in fields(Description)]
-    needed = sum(each.default is MISSING for each in fields(Description))
     for found in GREETING.finditer(received):
         if found[2] != field(checksum(MARKER + found[1])):
             continue
         version, *values = (int(each, 16) for each in found[1].split())
         if version != VERSION:
             raise OtherVersionError(version)
-        if len(values) >= 2 + needed and values[0] in causes:
+        if len(values) >= 2 + len(names) and values[0] in causes:
             board = Description(**dict(zip(names, values[2:], strict=False)))
             return Greeting(values[0], values[1], board)
     return None

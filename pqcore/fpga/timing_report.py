@@ -10,8 +10,6 @@ from typing import Any, Self
 @dataclass(frozen=True)
 class TimingReport:
     fmax_mhz: float
-    used: dict[str, int]  # by cell type
-    available: dict[str, int]
     critical_path: list[str]  # the named signals along it
 
     @classmethod
@@ -25,13 +23,7 @@ class TimingReport:
             for each in report["critical_paths"]
             if clock in each["from"] and clock in each["to"]
         )
-        cells = report["utilization"]
-        return cls(
-            report["fmax"][clock]["achieved"],
-            {name: counts["used"] for name, counts in cells.items()},
-            {name: counts["available"] for name, counts in cells.items()},
-            _signals(next(paths, [])),
-        )
+        return cls(report["fmax"][clock]["achieved"], _signals(next(paths, [])))
 
 
 def _signals(steps: list[dict[str, Any]]) -> list[str]:

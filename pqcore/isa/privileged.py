@@ -76,6 +76,10 @@ class Cause(IntEnum):
     STORE_FAULT = 7
     ECALL = 11
 
+    @property
+    def text(self) -> str:
+        return self.name.lower().replace("_", " ")
+
 
 class Interrupt(IntEnum):
     """Codes in mcause and bit positions in mie and mip, the most urgent first."""

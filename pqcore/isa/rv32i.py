@@ -55,6 +55,10 @@ class BaseInstruction(Instruction):
         return super().encode(**registers) | (self.immediate.insert(imm) if self.immediate else 0)
 
 
+def kind_of(record: Instruction) -> Kind | None:
+    return record.kind if isinstance(record, BaseInstruction) else None
+
+
 def _less(a: int, b: int) -> bool:
     return signed(a) < signed(b)
 

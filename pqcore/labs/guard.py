@@ -22,7 +22,7 @@ from pqcore.toolchain.elf import Image
 _KEPT = [n for n, name in enumerate(REGISTER_NAMES) if name in ("gp", "tp") or name[0] == "s"]
 _RETURN_ADDRESS, _VALUE = map(REGISTER_NAMES.index, ("ra", "a0"))
 _STORE_MASK = SELECTORS["opcode"].mask | SELECTORS["funct3"].mask
-_STORE_BYTES = {RV32I[name].match: size for name, size in (("sb", 1), ("sh", 2), ("sw", 4))}
+_STORE_BYTES = {RV32I[name].match: RV32I[name].access_size for name in ("sb", "sh", "sw")}
 _GAP = 1024  # so that an overrun does not land in the next buffer
 
 

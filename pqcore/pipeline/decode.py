@@ -11,7 +11,7 @@ from pqcore.config import Config
 from pqcore.isa import fields
 from pqcore.isa.fields import REGISTER_FIELDS, Field
 from pqcore.isa.instruction import READ_PORT, Instruction
-from pqcore.isa.rv32i import RV32I, BaseInstruction, Kind
+from pqcore.isa.rv32i import RV32I, BaseInstruction, Kind, kind_of
 from pqcore.pipeline.patterns import Pattern, look_up, matches_any
 from pqcore.units import alu
 from pqcore.units.logic import named, one_hot_mux
@@ -64,10 +64,6 @@ def lanes_by_pipe(config: Config) -> list[slice]:
 def field_value(word: Value, field: Field) -> Value:
     value = Cat(Const(0, field.shift), *(word[at : at + length] for at, length in field.runs))
     return value.as_signed() if field.is_signed else value
-
-
-def kind_of(record: Instruction) -> Kind | None:
-    return record.kind if isinstance(record, BaseInstruction) else None
 
 
 def is_access(record: Instruction) -> bool:

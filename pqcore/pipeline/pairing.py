@@ -15,9 +15,9 @@ from amaranth.lib.wiring import Out
 from pqcore.config import Config
 from pqcore.isa.fields import IMM_B, IMM_J, REGISTER_FIELDS
 from pqcore.isa.instruction import Instruction
-from pqcore.isa.rv32i import RV32I, Kind
+from pqcore.isa.rv32i import RV32I, Kind, kind_of
 from pqcore.pipeline.bus import FetchBus
-from pqcore.pipeline.decode import BUNDLE, field_value, is_access, kind_of
+from pqcore.pipeline.decode import BUNDLE, field_value, is_access
 from pqcore.pipeline.fetch import PORTS, FetchAddress
 from pqcore.pipeline.patterns import Pattern, look_up, matches_any
 from pqcore.units.logic import named

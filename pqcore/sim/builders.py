@@ -22,7 +22,7 @@ from pqcore.sim.harness import (
     is_on_chip,
 )
 from pqcore.sim.remembered import remembered
-from pqcore.sim.translate import c_text
+from pqcore.sim.translate import C_OPTIONS, c_text
 from pqcore.toolchain import yowasp
 from pqcore.toolchain.cache import cached
 from pqcore.toolchain.compiler import ZIG
@@ -46,7 +46,7 @@ def translated(config: Config, *, count_toggles: bool = False) -> Path:
         return []
 
     sizes = [f"-DCONTROL_BYTES={CONTROL_BYTES}", f"-DREPORT_BYTES={REPORT_BYTES}"]
-    return _library(config, "harness.c", ["cc", "-std=gnu23", "-O1", *sizes], [text], write)
+    return _library(config, "harness.c", ["cc", *C_OPTIONS, "-O1", *sizes], [text], write)
 
 
 def through_cxxrtl(config: Config, *, waveforms: bool) -> Path:

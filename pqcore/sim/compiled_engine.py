@@ -7,7 +7,8 @@ from pathlib import Path
 from pqcore.config import Config
 from pqcore.errors import PqcoreError
 from pqcore.sim import builders
-from pqcore.sim.harness import CONTROL_BYTES, REPORT_BYTES, Driver
+from pqcore.sim.driver import Driver
+from pqcore.sim.harness import CONTROL_BYTES, REPORT_BYTES
 from pqcore.sim.run import Run
 from pqcore.sim.translate import UntranslatableError
 from pqcore.toolchain.progress import log

@@ -27,7 +27,7 @@ def place(pc: int, image: Image) -> str:
 
 def check_extensions(image: Image, config: Config) -> None:
     """The runtime makes the same check, but cannot name a preset."""
-    needed = image.symbols.get("__pq_required_extensions", 0)
+    needed = image.required_extensions
     if needed & ~config.extension_id:
         able = [name for name in PRESETS if not needed & ~Config.preset(name).extension_id]
         cure = f"Use --config {able[0]}" if able else "Use the config that it was compiled with"
@@ -37,7 +37,7 @@ def check_extensions(image: Image, config: Config) -> None:
         )
 
 
-def explain_overflow(record: Retired, image: Image, config: Config) -> str:
+def explain_overflow(record: Retired, image: Image) -> str:
     size = image.symbols["__stack_top"] - image.symbols["__stack_limit"]
     return (
         f"stack overflow {place(record.pc, image)}: sp fell to {record.result0:#010x}, past the "

@@ -1,10 +1,8 @@
-"""What the two RTL engines simulate, and how they talk to a Run.
+"""What the two RTL engines simulate. driver.py is its Python side.
 
 The logic that decides when Python must look is hardware too, so an engine has only to serve the
 RAM and to hand over `report` in each cycle with `attention`.
 """
-
-import struct
 
 from amaranth.hdl import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
@@ -19,13 +17,11 @@ from pqcore.pipeline.core import WATCHER
 from pqcore.pipeline.patterns import Pattern, matches_any
 from pqcore.pipeline.probe import PROBE
 from pqcore.pipeline.retire import RETIRED
-from pqcore.sim.record import Probed, Retired
-from pqcore.sim.run import STACK_POINTER, HungError, Run
+from pqcore.sim.run import STACK_POINTER
 from pqcore.soc.soc import Soc
 
 CLOCK_PERIOD = 20e-9  # only waveforms show it
 READS_CYCLE = Pattern(WORD_MASK & ~REGISTER_FIELDS["rd"].mask, RV32I["csrrs"].encode(imm=Csr.CYCLE))
-_NEVER = 1 << 63  # a cycle
 
 CONTROLS = data.StructLayout(
     {
@@ -36,7 +32,7 @@ CONTROLS = data.StructLayout(
         **dict.fromkeys(("trace", "sparse_trace"), 1),
     }
 )
-_EVENTS = data.StructLayout(
+EVENTS = data.StructLayout(
     {
         "cycle": 64,
         "last_pc": 32,
@@ -47,19 +43,13 @@ _EVENTS = data.StructLayout(
 )
 CONTROL_BYTES = (CONTROLS.size + 31) // 32 * 4
 # A report has the events, the probe, and one record or a pair.
-_RECORDS_AT, _RECORD_BYTES = (_EVENTS.size + PROBE.size) // 8, RETIRED.size // 8
-REPORT_BYTES = _RECORDS_AT + 2 * _RECORD_BYTES
+RECORDS_AT, RECORD_BYTES = (EVENTS.size + PROBE.size) // 8, RETIRED.size // 8
+REPORT_BYTES = RECORDS_AT + 2 * RECORD_BYTES
 
 # The ports of the harness.
 INPUTS = ("controls", "fetch_word", "next_word", "read_data")
 OUTPUTS = ("fetch_index", "data_request", "data_index", "write_lanes", "write_data")
 OUTPUTS += ("attention", "report")
-
-_CODES = {8: "B", 16: "H", 32: "I", 64: "Q"}
-_RETIRED_FORMAT, _EVENTS_FORMAT, _PROBE_FORMAT = (
-    struct.Struct("<" + "".join(_CODES[field.width] for _, field in layout))
-    for layout in (RETIRED, _EVENTS, PROBE)
-)
 
 
 def is_on_chip(module: tuple[str, ...]) -> bool:
@@ -97,7 +87,7 @@ class Harness(wiring.Component):
                 "write_data": Out(32),
                 "read_data": In(32),
                 "attention": Out(1),
-                "report": Out(8 * _RECORDS_AT + (1 + config.paired) * RETIRED.size),
+                "report": Out(8 * RECORDS_AT + (1 + config.paired) * RETIRED.size),
             }
         )
 
@@ -154,7 +144,7 @@ class Harness(wiring.Component):
             was_external.eq(soc.external_interrupt),
         ]
 
-        events = Signal(_EVENTS)
+        events = Signal(EVENTS)
         watched = Cat(
             controls.trace,
             Mux(controls.sparse_trace, Cat(map(self._is_landmark, soc.retired)).any(), 0),
@@ -201,75 +191,3 @@ class Harness(wiring.Component):
         wanted = [*(RV32I[name] for name in ("jal", "jalr", "mret")), *outside]
         patterns = [READS_CYCLE, *(Pattern(each.mask, each.match) for each in wanted)]
         return matches_any(record.word, patterns) | (record.destination0 == STACK_POINTER)
-
-
-class Driver:
-    """Turns a Run into `controls`, and reports into calls on that Run."""
-
-    def __init__(self, run: Run) -> None:
-        self._run = run
-        self._fixed = _pack(
-            max_cycles=min(run.max_cycles, _NEVER),
-            probe_from=run.trace_from if run.tracer else _NEVER,
-            entry=run.image.entry,
-            tohost=run.tohost,
-            stack_limit=run.stack_limit,
-            patience=run.patience,
-            trace=run.observer is not None and not run.sparse,
-            sparse_trace=run.sparse,
-            **vars(run.disturbance),
-        )
-        self.controls = self._with_input()
-
-    def attend(self, report: bytes | memoryview) -> bool:
-        """Whether the run is over. `controls` may have changed."""
-        run, console = self._run, self._run.console
-        cycle, last_pc, exit_code, finished, send, send_data, take, polled, expired, hung, edge = (
-            _EVENTS_FORMAT.unpack_from(report)
-        )
-        if edge:
-            run.external_edges.append(cycle)
-        if hung:
-            raise HungError(f"nothing retired for {run.patience:,} cycles")
-        if run.exit_code is None:  # or else a younger instruction would get its byte out
-            if send:
-                console.send(send_data)
-            if take:
-                console.take()
-            if polled:
-                console.poll()
-            if take or polled:
-                self.controls = self._with_input()
-        if finished:
-            run.finish(exit_code)
-        if expired and run.exit_code is None:
-            raise run.out_of_cycles(last_pc or run.image.entry)
-        records = _records(report)
-        if run.tracer and cycle >= run.trace_from:
-            probed = Probed(*_PROBE_FORMAT.unpack_from(report, _EVENTS_FORMAT.size))
-            if run.tracer(cycle, probed, records):
-                return True
-        for record in records:
-            if run.retired(record, last_pc):
-                return True
-            last_pc = record.pc
-        return False
-
-    def _with_input(self) -> int:
-        byte, ended = self._run.console.next_byte, self._run.console.ended
-        return self._fixed | _pack(received=byte is not None, received_data=byte or 0, ended=ended)
-
-
-def _records(report: bytes | memoryview) -> list[Retired]:
-    """Those that are valid, the older first."""
-    records = []
-    for start in (_RECORDS_AT, _RECORDS_AT + _RECORD_BYTES):
-        if not report[start + _RECORD_BYTES - 1]:
-            break
-        records.append(Retired(*_RETIRED_FORMAT.unpack_from(report, start)[:-1]))
-    return records[::-1] if records and records[-1].pc < records[0].pc else records
-
-
-def _pack(**fields: int) -> int:
-    masks = {name: (1 << CONTROLS[name].width) - 1 for name in fields}
-    return sum((value & masks[name]) << CONTROLS[name].offset for name, value in fields.items())

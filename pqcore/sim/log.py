@@ -43,7 +43,7 @@ class InstructionLog:
 def _trap(record: Retired) -> str:
     if record.cause & INTERRUPT_BIT:
         return f"! {Interrupt(record.cause & ~INTERRUPT_BIT).name.lower()} interrupt"
-    return f"! trap: {Cause(record.cause).name.lower().replace('_', ' ')}"
+    return f"! trap: {Cause(record.cause).text}"
 
 
 def effects(record: Retired, instruction: Instruction | None) -> str:

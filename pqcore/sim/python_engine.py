@@ -10,7 +10,8 @@ from amaranth.sim import Simulator
 
 from pqcore.config import Config
 from pqcore.errors import PqcoreError, blamed
-from pqcore.sim.harness import CLOCK_PERIOD, INPUTS, OUTPUTS, REPORT_BYTES, Driver, Harness
+from pqcore.sim.driver import Driver
+from pqcore.sim.harness import CLOCK_PERIOD, INPUTS, OUTPUTS, REPORT_BYTES, Harness
 from pqcore.sim.remembered import remembered
 from pqcore.sim.run import Run
 from pqcore.sim.translate import Stepper, UntranslatableError, load, python_text

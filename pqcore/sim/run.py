@@ -104,7 +104,7 @@ class Run:
                 )
             return False
         if record.destination0 == STACK_POINTER and self._overflows_stack(record):
-            raise PqcoreError(diagnose.explain_overflow(record, self.image, self.config))
+            raise PqcoreError(diagnose.explain_overflow(record, self.image))
         if self.tohost and record.address == self.tohost and (value := self.word_at(self.tohost)):
             if not value & 1:
                 raise PqcoreError(

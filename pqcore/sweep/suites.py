@@ -7,7 +7,7 @@ from typing import Any
 
 from pqcore.bench import cpi, ntt, schemes
 from pqcore.bench.meter import Meter
-from pqcore.bench.report import simulated_output
+from pqcore.bench.output import simulated_output
 from pqcore.config import Config
 from pqcore.errors import PqcoreError, unknown
 from pqcore.sim.engines import ENGINES

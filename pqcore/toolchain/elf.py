@@ -2,22 +2,20 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from io import BytesIO
 from pathlib import Path
 
 from elftools.common.exceptions import DWARFError, ELFError
 from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
-from elftools.elf.enums import ENUM_ST_INFO_BIND
 from elftools.elf.sections import SymbolTableSection
 
-from pqcore.errors import PqcoreError
+from pqcore.errors import PqcoreError, TooLargeError
 from pqcore.memory_map import MIB, Region, format_size
 
 MAX_FILE_SIZE = 256 * MIB
 ELF_MAGIC = b"\x7fELF"
-_ST_INFO_OFFSET = 12  # in an Elf32_Sym
 
 
 @dataclass(frozen=True)
@@ -30,6 +28,11 @@ class Image:
     functions: tuple[tuple[int, int, str], ...] = ()  # start, size (0 if unknown), name; sorted
     file: bytes = b""
 
+    @property
+    def required_extensions(self) -> int:
+        """As the pqextensions CSR has them."""
+        return self.symbols.get("__pq_required_extensions", 0)
+
     def check_fits(self, ram: Region, *, owner: str = "the") -> None:
         if self.extent.base not in ram or self.entry not in ram:
             address = self.entry if self.extent.base in ram else self.extent.base
@@ -38,7 +41,7 @@ class Image:
                 f"{ram.base:#x}, as `pqcore compile` does."
             )
         if self.extent.end > ram.end:
-            raise PqcoreError(
+            raise TooLargeError(
                 f"{self.name} is too large: it needs {self.extent.end - ram.base:,} bytes, and "
                 f"{owner} RAM has {ram.size:,}. Make it smaller, or raise ram_size."
             )
@@ -143,38 +146,3 @@ def _parse(name: str, file: bytes) -> Image:
     return Image(
         name, elf["e_entry"], tuple(segments), extent, symbols, tuple(sorted(functions)), file
     )
-
-
-def exported_names(path: Path) -> frozenset[str]:
-    """What an object defines for others to link to."""
-    return _linked_names(path.read_bytes())[0]
-
-
-def imported_names(path: Path) -> frozenset[str]:
-    """What it needs others to define."""
-    return _linked_names(path.read_bytes())[1]
-
-
-@lru_cache(maxsize=256)
-def _linked_names(file: bytes) -> tuple[frozenset[str], frozenset[str]]:
-    symbols = [
-        table.get_symbol(index)
-        for table in ELFFile(BytesIO(file)).iter_sections()
-        if isinstance(table, SymbolTableSection)
-        for index in range(table["sh_info"], table.num_symbols())  # the local ones come first
-    ]
-    undefined = frozenset(each.name for each in symbols if each["st_shndx"] == "SHN_UNDEF")
-    return frozenset(each.name for each in symbols) - undefined, undefined
-
-
-def weaken(path: Path) -> None:
-    """Makes an object's definitions weak, so that a program's own of the same name win."""
-    file = bytearray(path.read_bytes())
-    for table in ELFFile(BytesIO(file)).iter_sections():
-        for index, symbol in enumerate(
-            table.iter_symbols() if isinstance(table, SymbolTableSection) else ()
-        ):
-            if symbol["st_info"]["bind"] == "STB_GLOBAL" and isinstance(symbol["st_shndx"], int):
-                info = table["sh_offset"] + index * table["sh_entsize"] + _ST_INFO_OFFSET
-                file[info] = ENUM_ST_INFO_BIND["STB_WEAK"] << 4 | file[info] & 0xF
-    path.write_bytes(file)

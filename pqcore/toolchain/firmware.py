@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from pqcore.codegen import intrinsics, platform
 from pqcore.config import PRESETS, Config
-from pqcore.errors import PqcoreError
+from pqcore.errors import PqcoreError, TooLargeError
 from pqcore.memory_map import BANK_SIZE
 from pqcore.toolchain.compiler import Compiler
 from pqcore.toolchain.elf import ELF_MAGIC, Image, read_elf
@@ -86,7 +86,7 @@ def build_program(
             f"{image.name} is too large: its code must fit in {config.code.size:,} bytes."
         )
     if image.extent.end + platform.LEAST_STACK > config.ram.end:
-        raise PqcoreError(f"{image.name} leaves no room for a stack. Raise ram_size.")
+        raise TooLargeError(f"{image.name} leaves no room for a stack. Raise ram_size.")
     return image
 
 

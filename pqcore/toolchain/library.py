@@ -14,7 +14,7 @@ from pqcore.config import Config
 from pqcore.errors import PqcoreError, blame
 from pqcore.toolchain.cache import cached, folder_digest, source_digest
 from pqcore.toolchain.compiler import Compiler
-from pqcore.toolchain.elf import exported_names, imported_names, weaken
+from pqcore.toolchain.objects import exported_names, imported_names, weaken
 from pqcore.toolchain.progress import log
 
 INCLUDE = resources.FIRMWARE / "include"

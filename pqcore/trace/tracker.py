@@ -9,8 +9,7 @@ from pqcore.config import Config
 from pqcore.isa.background import BackgroundInstruction
 from pqcore.isa.disassemble import identify
 from pqcore.isa.fields import registers_in
-from pqcore.isa.rv32i import Kind
-from pqcore.pipeline.decode import kind_of
+from pqcore.isa.rv32i import Kind, kind_of
 from pqcore.sim.record import Probed, Retired
 from pqcore.timing import writeback_depth
 from pqcore.trace.row import COMMIT, DECODE, EXECUTE, FETCH, LATE, PAIR, WRITE_BACK, Row, Stall
@@ -25,7 +24,7 @@ class Tracker:
         self.rows: list[Row] = []
         self._config, self._word_at = config, word_at
         self._identify = cache(lambda word: identify(word, config.instructions))
-        self._owners = {i.mnemonic: e.name for e in config.all_extensions for i in e.instructions}
+        self._owners = {mnemonic: each.name for mnemonic, each in config.owners.items()}
         self._late = [COMMIT, *[LATE] * (writeback_depth(config.all_extensions) - 3), WRITE_BACK]
         self._pair: Slot = []
         self._decode: Slot = []

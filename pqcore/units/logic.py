@@ -32,6 +32,12 @@ def named(m: Module, name: str, value: Value, *, registered: bool = False) -> Si
     return signal
 
 
+def delayed(m: Module, name: str, value: Value, cycles: int = 1) -> Value:
+    for cycle in range(cycles):
+        value = named(m, f"{name}_{cycle + 1}", value, registered=True)
+    return value
+
+
 class Along(dict[str, Value]):
     """Values that wait beside a calculation, with a register wherever that has one."""
 

@@ -10,10 +10,10 @@ from pqcore.isa.disassemble import identify
 from pqcore.isa.fields import REGISTER_FIELDS
 from pqcore.isa.instruction import READ_PORT
 from pqcore.isa.privileged import Cause, Interrupt
-from pqcore.isa.rv32i import BaseInstruction, Kind
+from pqcore.isa.rv32i import Kind, kind_of
 from pqcore.sim.record import INTERRUPT_BIT, Retired
 
-_TRAPS = {int(cause): cause.name.lower().replace("_", " ") for cause in Cause} | {
+_TRAPS = {int(cause): cause.text for cause in Cause} | {
     INTERRUPT_BIT | line: f"{line.name.lower()} interrupt" for line in Interrupt
 }
 _FROM_THE_CLINT = (INTERRUPT_BIT | Interrupt.SOFTWARE, INTERRUPT_BIT | Interrupt.TIMER)
@@ -36,7 +36,7 @@ class Coverage:
         # One beyond the longest way to the register file.
         slowest = max(each.latency for each in config.all_extensions if each.pipelined)
         self.distances = range(1, max(slowest + 2, 6) + 1)
-        self._units = {i.mnemonic: e.name for e in config.all_extensions for i in e.instructions}
+        self._units = {mnemonic: each.name for mnemonic, each in config.owners.items()}
         self._traps: Counter[int] = Counter()
         self._retired: set[str] = set()
         self._pairs: Counter[tuple[str, str]] = Counter()
@@ -112,7 +112,7 @@ class Coverage:
     def _shape(self, word: int) -> _Shape:
         record, counts = identify(word, self._config.instructions), self._counts
         assert record is not None  # it retired without a trap
-        kind = record.kind if isinstance(record, BaseInstruction) else None
+        kind = kind_of(record)
         base = kind.name.lower() if kind in (Kind.LOAD, Kind.CSR) else "alu"
         unit = self._units.get(record.mnemonic, base)
         shape = _Shape(record.mnemonic, kind, [], [])

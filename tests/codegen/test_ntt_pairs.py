@@ -6,7 +6,7 @@ from support import engine_for
 
 from pqcore import Config, Machine
 from pqcore.bench import ntt as bench
-from pqcore.bench.report import simulated_output
+from pqcore.bench.output import simulated_output
 from pqcore.codegen.kernel.assembly import function_text
 from pqcore.codegen.kernel.bounds import WORD, Bounds
 from pqcore.codegen.kernel.loop import Array, Loop, Value

@@ -9,12 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-from support import ROOT, machine, presets
+from support import VECTORS, machine, presets
 
 from pqcore.isa.keccak import permuted
 
 DRIVER = Path(__file__).with_name("sha3_driver.c")
-VECTORS = ROOT.parent / "shared/vectors/sha3.json"
 RATES = {
     "sha3_224": 144,
     "sha3_256": 136,
@@ -103,7 +102,7 @@ def test_every_length(preset, cc):
 @pytest.mark.skipif(not VECTORS.exists(), reason="NIST's vectors are not here")
 @pytest.mark.parametrize("preset", [pytest.param("rv32im", marks=pytest.mark.slow), "max"])
 def test_nist_vectors(preset):
-    cases = json.loads(VECTORS.read_text(encoding="utf-8"))["cases"]
+    cases = json.loads((VECTORS / "sha3.json").read_text(encoding="utf-8"))["cases"]
     names = [
         case["parameter_set"].lower().replace("-", "_").replace("shake", "shake_") for case in cases
     ]

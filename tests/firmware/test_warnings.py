@@ -8,9 +8,9 @@ from pqcore.bench import cpi, ntt
 from pqcore.cli.examples import DEMOS
 from pqcore.codegen.library import private_headers
 from pqcore.toolchain.compiler import find_compiler
-from pqcore.toolchain.elf import exported_names
 from pqcore.toolchain.firmware import build_program
 from pqcore.toolchain.library import INCLUDE, Library
+from pqcore.toolchain.objects import exported_names
 
 STRICT = ["-Wall", "-Wextra", "-Werror"]
 APPS = resources.FIRMWARE / "apps"

@@ -154,5 +154,3 @@ def test_version_1_of_the_protocol_is_frozen():
     start = b"\x10pqcore 00000001 00000002 00000003 00020000 00010000 00000003"
     start += b" 00000005 00000005 00b71b00 000f4240"
     assert greeting.encode() == start + b" 00000000 0a5ae6d1\r\n"
-    # A ROM may end before the pairing.
-    assert protocol.find_greeting(start + b" addaa7cb\r\n", [Cause.EXIT]) == greeting

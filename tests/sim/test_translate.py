@@ -2,6 +2,7 @@
 
 import ctypes
 import random
+import subprocess
 
 import pytest
 from amaranth.hdl import Array, Cat, Const, Module, Print, Signal
@@ -15,7 +16,8 @@ from pqcore import Config
 from pqcore.sim.compiled_engine import CompiledEngine
 from pqcore.sim.python_engine import PythonEngine
 from pqcore.sim.run import Disturbance, Run
-from pqcore.sim.translate import UntranslatableError, c_text, translate
+from pqcore.sim.translate import C_OPTIONS, UntranslatableError, c_text, translate
+from pqcore.toolchain.compiler import ZIG
 
 
 class Mixture(wiring.Component):
@@ -144,6 +146,13 @@ def test_toggles(counts, toggles):
             return c.toggles;
         }"""
     assert host_library(text).turn() == toggles
+
+
+@pytest.mark.parametrize("target", ["aarch64-macos", "aarch64-linux", "x86_64-windows"])
+def test_the_c_compiles_for_other_hosts(target, write, tmp_path):
+    source = write("top.c", c_text(Mixture(), ["a", "b"], ["out"]))
+    command = [*ZIG, "cc", *C_OPTIONS, "-w", "-target", target, "-c", source, "-o", "top.o"]
+    subprocess.run(command, cwd=tmp_path, check=True)
 
 
 def test_the_whole_soc():

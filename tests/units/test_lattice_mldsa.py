@@ -23,7 +23,7 @@ EDGES = {
 }
 
 
-@pytest.mark.parametrize("extension", mldsa.extensions(4), ids=lambda each: each.name)
+@pytest.mark.parametrize("extension", mldsa.extensions(), ids=lambda each: each.name)
 def test_unit(extension):
     draw, cases = random.Random(0), []
     for op, record in enumerate(extension.instructions):

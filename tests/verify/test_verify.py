@@ -98,7 +98,7 @@ def test_mismatch_leaves_a_small_program_that_runs_again(write, tmp_path):
     assert mine.read_text() == "mine"
     assert len(program.load(tmp_path / "out/mismatch-1-2.toml").words) < 8
 
-    again = cli(*shlex.split(first.stderr.splitlines()[-1])[1:], cwd=tmp_path)
+    again = cli(*shlex.split(first.stderr.splitlines()[-1].replace("\\", "/"))[1:], cwd=tmp_path)
     assert again.returncode == 1
     assert line.partition(" at ")[2] in again.stderr
 

@@ -125,7 +125,7 @@ int EXPORTED(sign)(uint8_t *sig, const uint8_t *m, size_t mlen, const uint8_t *c
     return sign(sig, &(message){2, ctx, ctxlen, m, mlen}, sk, rnd, &rounds);
 }
 
-/* For tests and benchmarks: `m` is the standard's M', and `rounds` gets how many it took. */
+/* For tests: `m` is the standard's M', and `rounds` gets how many it took. */
 int EXPORTED(sign_internal)(uint8_t *sig, const uint8_t *m, size_t mlen, const uint8_t *sk,
                             const uint8_t *rnd, uint32_t *rounds)
 {

@@ -25,7 +25,7 @@ _CURSOR, _END, _SPILLS = (FIRST_FREE + WORD_BYTES * slot for slot in range(3))
 
 
 def function_text(config: Config) -> str:
-    has_helpers = CHI.mnemonic in config.latencies
+    has_helpers = config.timing.has(CHI)
     inverted = () if has_helpers else rounds.INVERTED
     entry, loop, leave = _entry(inverted), _loop(has_helpers), _leave(inverted)
     frame = Frame([*entry, *loop, *leave], _SPILLS)

@@ -173,9 +173,8 @@ class Loop:
         )
         return value
 
-    def store(self, array: Array, index: int, value: Value, *, truncate: bool = False) -> None:
-        if not truncate:
-            array.bounds.require(value.bounds)
+    def store(self, array: Array, index: int, value: Value) -> None:
+        array.bounds.require(value.bounds)
         self._append(
             Op(
                 mnemonic=f"s{array.width_letter}",

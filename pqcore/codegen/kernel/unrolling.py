@@ -20,6 +20,10 @@ def paired_limit(config: Config) -> int:
     return PASS_LIMIT if config.ram.size <= SMALL_RAM else PAIRED_LIMIT
 
 
+def product_limit(config: Config) -> int:
+    return max(ELEMENTWISE_LIMIT, paired_limit(config))
+
+
 def elementwise_kernel(
     name: str,
     summary: Sequence[str],

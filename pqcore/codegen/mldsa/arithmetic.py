@@ -25,7 +25,7 @@ class Arithmetic:
             backend.coefficients = backend.transformed = CANONICAL
 
     def has(self, record: Instruction) -> bool:
-        return record.mnemonic in self.config.latencies
+        return self.config.timing.has(record)
 
     def reduced(self, loop: Loop, x: Value) -> Value:
         """Takes any value."""

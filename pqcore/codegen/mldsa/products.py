@@ -4,7 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 
 from pqcore.codegen.kernel.bounds import Bounds
 from pqcore.codegen.kernel.loop import WORD_BYTES, Array, Kernel, Loop, Value
-from pqcore.codegen.kernel.unrolling import ELEMENTWISE_LIMIT, elementwise_kernel, paired_limit
+from pqcore.codegen.kernel.unrolling import (
+    elementwise_kernel,
+    product_limit,
+)
 from pqcore.codegen.mldsa.arithmetic import CANONICAL, Arithmetic
 from pqcore.codegen.mldsa.parameters import N, ParameterSet, Q
 from pqcore.codegen.ntt.backends import Backend
@@ -67,7 +70,7 @@ def _kernel(
     arrays: Iterable[Array],
     body: Callable[[Loop, int], None],
 ) -> Kernel:
-    limit = max(ELEMENTWISE_LIMIT, paired_limit(arithmetic.config))
+    limit = product_limit(arithmetic.config)
     elements = dict.fromkeys(arrays, 1)
     return elementwise_kernel(name, [summary], elements, body, groups=N, limit=limit)
 

@@ -4,7 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from pqcore.codegen.kernel.bounds import Bounds
 from pqcore.codegen.kernel.loop import Array, Kernel, Loop, Value
-from pqcore.codegen.kernel.unrolling import ELEMENTWISE_LIMIT, elementwise_kernel, paired_limit
+from pqcore.codegen.kernel.unrolling import (
+    elementwise_kernel,
+    product_limit,
+)
 from pqcore.codegen.ntt.backends import Backend, library_backend, packed
 from pqcore.codegen.ntt.backends.base import Pair
 from pqcore.codegen.ntt.backends.modular import ModularBackend
@@ -57,7 +60,7 @@ def dot(name: str, config: Config, *, rank: int) -> Kernel:
         f"Takes f in {DECODED}. Takes g and gives h in {backend.transformed}.",
     ]
     arrays = dict.fromkeys([h, *fs, *gs], elements)
-    limit = max(ELEMENTWISE_LIMIT, paired_limit(config))
+    limit = product_limit(config)
     return elementwise_kernel(name, summary, arrays, body, groups=PAIRS, limit=limit)
 
 

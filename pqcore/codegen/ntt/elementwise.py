@@ -4,7 +4,11 @@ from collections.abc import Callable, Sequence
 
 from pqcore.codegen.kernel.bounds import WORD
 from pqcore.codegen.kernel.loop import Array, Kernel, Loop
-from pqcore.codegen.kernel.unrolling import ELEMENTWISE_LIMIT, elementwise_kernel, paired_limit
+from pqcore.codegen.kernel.unrolling import (
+    ELEMENTWISE_LIMIT,
+    elementwise_kernel,
+    product_limit,
+)
 from pqcore.codegen.ntt.backends.base import Backend, Factor
 from pqcore.codegen.ntt.backends.packed import PackedBackend
 from pqcore.config import Config
@@ -42,7 +46,7 @@ def product(prefix: str, ring: Ring, backend: Backend, config: Config) -> Kernel
         f"h = f g for two transforms, n = {ring.n}, q = {ring.q}.",
         f"Arithmetic: {backend.description}. Takes and gives {bounds}.",
     ]
-    limit = max(ELEMENTWISE_LIMIT, paired_limit(config))
+    limit = product_limit(config)
     return _kernel(product_name(prefix, ring), arrays, summary, ring.n, stride, step, limit)
 
 
@@ -58,7 +62,7 @@ def packed_product(name: str, backend: PackedBackend, config: Config) -> Kernel:
         "h = f g for two transforms of ML-KEM.",
         f"Arithmetic: {backend.description}. Takes and gives {backend.transformed}.",
     ]
-    limit = max(ELEMENTWISE_LIMIT, paired_limit(config))
+    limit = product_limit(config)
     return _kernel(name, arrays, summary, words, 1, step, limit)
 
 

@@ -5,4 +5,4 @@ from pqcore.isa.extension import Extension
 
 
 def lattice(butterfly_latency: int) -> tuple[Extension, ...]:
-    return (*mlkem.extensions(butterfly_latency), *mldsa.extensions(butterfly_latency))
+    return (*mlkem.extensions(butterfly_latency), *mldsa.extensions())

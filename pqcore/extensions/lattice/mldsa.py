@@ -104,7 +104,7 @@ POWER2ROUND = _record(
 )
 
 
-def extensions(butterfly_latency: int) -> tuple[Extension, ...]:
+def extensions() -> tuple[Extension, ...]:
     rounding = [*HIGH_BITS.values(), POWER2ROUND]
     return (
         Extension("lattice_rejection", [KEEP23, KEEP4], unit=RejectionUnit, latency=1),

@@ -55,7 +55,7 @@ class Clock:
 
     def __init__(self, config: Config) -> None:
         self._config, self._timing = config, config.timing
-        self._owners = {i.mnemonic: e for e in config.all_extensions for i in e.instructions}
+        self._owners = config.owners
         self._shapes: dict[int, _Shape] = {}
         self._partners: dict[tuple[int, int], _Shape | None] = {}
         self._shape = _Shape()

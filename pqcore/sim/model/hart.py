@@ -46,7 +46,7 @@ class Hart:
         self.csrs = Csrs(self.devices, config)
         self.clock = Clock(config)
         self._decoded: dict[int, _Decoded] = {}
-        self._owners = {i.mnemonic: e for e in config.all_extensions for i in e.instructions}
+        self._owners = config.owners
         self._states = {
             each.name: [each.state(run.memory, config.ram) if each.is_coprocessor else each.state()]
             for each in config.all_extensions

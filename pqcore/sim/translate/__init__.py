@@ -10,10 +10,19 @@ from collections.abc import Sequence
 from amaranth.lib import wiring
 
 from pqcore.sim.translate.circuit import UntranslatableError
-from pqcore.sim.translate.to_c import c_text
+from pqcore.sim.translate.to_c import C_OPTIONS, c_text
 from pqcore.sim.translate.to_python import Cycles, Stepper, load, python_text
 
-__all__ = ["Cycles", "Stepper", "UntranslatableError", "c_text", "load", "python_text", "translate"]
+__all__ = [
+    "C_OPTIONS",
+    "Cycles",
+    "Stepper",
+    "UntranslatableError",
+    "c_text",
+    "load",
+    "python_text",
+    "translate",
+]
 
 
 def translate(

@@ -19,6 +19,10 @@ _PRELUDE = """#include <stdint.h>
 """
 
 
+# Without the last, Clang refuses a _BitInt of over 128 bits on 64-bit Arm.
+C_OPTIONS = ("-std=gnu23", "-Xclang", "-fexperimental-max-bitint-width=1048576")
+
+
 def c_text(
     component: wiring.Component,
     inputs: Sequence[str],

@@ -3,11 +3,13 @@
 the quotient -> its multiple of q, taken away -> the last correction
 """
 
+from functools import partial
+
 from amaranth.hdl import Cat, Module, Mux, Value
 
 from pqcore.reference import MLDSA, MLKEM
 from pqcore.units.interface import PureUnit
-from pqcore.units.logic import named
+from pqcore.units.logic import delayed, named
 from pqcore.units.modular import times_constant
 
 BARRETT_K_SHIFT = 24
@@ -20,10 +22,7 @@ class Reductions(PureUnit):
     def elaborate(self, platform: object) -> Module:
         m = Module()
 
-        def later(name: str, value: Value, cycles: int = 1) -> Value:
-            for cycle in range(cycles):
-                value = named(m, f"{name}_{cycle + 1}", value, registered=True)
-            return value
+        later = partial(delayed, m)
 
         def montgomery(name: str, x: Value, q: int, bits: int) -> Value:
             """The low bits of x and of t q are equal, so only the high ones are subtracted."""

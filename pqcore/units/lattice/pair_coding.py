@@ -13,7 +13,7 @@ from pqcore.isa.pairs import COMPRESSED_WIDTHS as WIDTHS
 from pqcore.isa.pairs import Q
 from pqcore.units.interface import PureUnit
 from pqcore.units.lattice.pair_lanes import fields, lanes, pair
-from pqcore.units.logic import named, one_hot_mux
+from pqcore.units.logic import delayed, one_hot_mux
 
 # x * RECIPROCAL >> SHIFT is floor(2^12 x / q): for a 13-bit x, it errs upwards by less than 1 / q.
 SHIFT = 2 * BITS + 1
@@ -27,9 +27,7 @@ class PairCoding(PureUnit):
         m = Module()
 
         def after(cycles: int, name: str, value: Value) -> Value:
-            for cycle in range(cycles):
-                value = named(m, f"{name}_{cycle + 1}", value, registered=True)
-            return value
+            return delayed(m, name, value, cycles)
 
         word, addend = self.sources
         compresses = after(2, "compresses", Cat(self.runs(f"lattice.compress{d}") for d in WIDTHS))

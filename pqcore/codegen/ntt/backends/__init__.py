@@ -29,7 +29,7 @@ def choose_backend(config: Config, q: int) -> Backend:
         }
         if mnemonics.keys() >= backend.REQUIRED:
             return backend(q, mnemonics)
-    if q in _WITH_REDUCTIONS and BARRETT_K.mnemonic in config.latencies:
+    if q in _WITH_REDUCTIONS and config.timing.has(BARRETT_K):
         return _WITH_REDUCTIONS[q]()
     return FractionBackend(q) if q < FractionBackend.MODULUS_LIMIT else ShoupBackend(q)
 

@@ -1,0 +1,126 @@
+"""What `run`, `profile` and `trace` share."""
+
+import os
+import sys
+from collections import deque
+from collections.abc import Callable
+from functools import cached_property, wraps
+from pathlib import Path
+from typing import IO, Any
+
+import click
+from rich.table import Table
+
+from pqcore.bench.report import empty_table
+from pqcore.cli import options
+from pqcore.cli.display import errors, progress
+from pqcore.config import Config
+from pqcore.sim.console import Console
+from pqcore.sim.engines import ENGINES, check_outputs, run_image
+from pqcore.sim.run import Run
+from pqcore.toolchain.compiler import find_compiler
+from pqcore.toolchain.elf import Image
+from pqcore.toolchain.firmware import build_program, is_elf
+
+
+class Simulation:
+    """A program and how to run it, from the command line."""
+
+    def __init__(
+        self,
+        files: tuple[Path, ...],
+        config: Config,
+        engine: str,
+        cc: str | None,
+        max_cycles: int | None,
+        vcd: Path | None,
+        log: Path | None,
+    ) -> None:
+        self.config, self.engine = config, engine
+        self.outputs = [path for path in (vcd, log) if path]
+        self._files, self._max_cycles, self._vcd, self._log = files, max_cycles, vcd, log
+        self._compiler = find_compiler(cc)
+        check_outputs(vcd=vcd, log=log)
+        self._simulator = ENGINES[engine](config)
+        self._input: list[bytes] = []  # so that a second run is the same as the first
+
+    @cached_property
+    def image(self) -> Image:
+        with progress():
+            image = build_program(self._files, self.config, self._compiler)
+        image.check_fits(self.config.ram)
+        return image
+
+    @property
+    def compiler(self) -> str | None:
+        return None if is_elf(self._files[0]) else self._compiler.description
+
+    def run(self, prepare: Callable[[Run], None] | None, *, output: IO[bytes]) -> Run:
+        image = self.image
+        with progress():
+            self._simulator.prepare(waveforms=self._vcd is not None)
+
+        def echo(byte: bytes) -> None:
+            output.write(byte)
+            if byte == b"\n" or output.isatty():
+                output.flush()
+
+        earlier = deque(self._input)
+
+        def read() -> bytes:
+            if earlier:
+                return earlier.popleft()
+            output.flush()
+            self._input.append(os.read(sys.stdin.fileno(), 1 << 16) if sys.stdin else b"")
+            return self._input[-1]
+
+        try:
+            return run_image(
+                self._simulator,
+                image,
+                Console(read, echo),
+                max_cycles=self._max_cycles,
+                vcd=self._vcd,
+                log=self._log,
+                prepare=prepare,
+            )
+        finally:
+            output.flush()
+
+    def summarise(self, run: Run) -> int:
+        """Returns the exit status."""
+        code, tool = run.exit_code or 0, f", {self.compiler}" if self.compiler else ""
+        setting = f"{self.config.name}, {self.engine} engine{tool}"
+        errors.print(f"exit {code} after {run.cycles:,} cycles ({setting})")
+        return min(code, 255)  # a failure must not wrap around to 0
+
+
+def simulation(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds the arguments of a `Simulation`, which the command gets first."""
+
+    @click.argument("files", nargs=-1, required=True, type=options.PATH)
+    @options.config
+    @options.engine("compiled")
+    @options.compiler
+    @click.option(
+        "--max-cycles", type=click.IntRange(min=1), metavar="N", help="Stop after N cycles."
+    )
+    @click.option("--vcd", type=options.PATH, metavar="FILE", help="Write waveforms.")
+    @click.option(
+        "--log", type=options.PATH, metavar="FILE", help="List every retired instruction."
+    )
+    @wraps(command)
+    def resolved(**given: Any) -> Any:
+        names = ("files", "config", "engine", "cc", "max_cycles", "vcd", "log")
+        return command(Simulation(*map(given.pop, names)), **given)
+
+    return resolved
+
+
+def stall_table(spent: dict[str, int]) -> Table:
+    table = empty_table("spent on")
+    for heading in ("cycles", "share"):
+        table.add_column(heading, justify="right")
+    for reason, cycles in spent.items():
+        table.add_row(reason, f"{cycles:,}", f"{cycles / sum(spent.values()):.1%}")
+    return table

@@ -1,0 +1,88 @@
+"""How the RTL engines talk to a Run."""
+
+import struct
+
+from pqcore.pipeline.probe import PROBE
+from pqcore.pipeline.retire import RETIRED
+from pqcore.sim.harness import CONTROLS, EVENTS, RECORD_BYTES, RECORDS_AT
+from pqcore.sim.record import Probed, Retired
+from pqcore.sim.run import HungError, Run
+
+_NEVER = 1 << 63  # a cycle
+_CODES = {8: "B", 16: "H", 32: "I", 64: "Q"}
+_RETIRED_FORMAT, _EVENTS_FORMAT, _PROBE_FORMAT = (
+    struct.Struct("<" + "".join(_CODES[field.width] for _, field in layout))
+    for layout in (RETIRED, EVENTS, PROBE)
+)
+
+
+class Driver:
+    """Turns a Run into `controls`, and reports into calls on that Run."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._fixed = _pack(
+            max_cycles=min(run.max_cycles, _NEVER),
+            probe_from=run.trace_from if run.tracer else _NEVER,
+            entry=run.image.entry,
+            tohost=run.tohost,
+            stack_limit=run.stack_limit,
+            patience=run.patience,
+            trace=run.observer is not None and not run.sparse,
+            sparse_trace=run.sparse,
+            **vars(run.disturbance),
+        )
+        self.controls = self._with_input()
+
+    def attend(self, report: bytes | memoryview) -> bool:
+        """Whether the run is over. `controls` may have changed."""
+        run, console = self._run, self._run.console
+        cycle, last_pc, exit_code, finished, send, send_data, take, polled, expired, hung, edge = (
+            _EVENTS_FORMAT.unpack_from(report)
+        )
+        if edge:
+            run.external_edges.append(cycle)
+        if hung:
+            raise HungError(f"nothing retired for {run.patience:,} cycles")
+        if run.exit_code is None:  # or else a younger instruction would get its byte out
+            if send:
+                console.send(send_data)
+            if take:
+                console.take()
+            if polled:
+                console.poll()
+            if take or polled:
+                self.controls = self._with_input()
+        if finished:
+            run.finish(exit_code)
+        if expired and run.exit_code is None:
+            raise run.out_of_cycles(last_pc or run.image.entry)
+        records = _records(report)
+        if run.tracer and cycle >= run.trace_from:
+            probed = Probed(*_PROBE_FORMAT.unpack_from(report, _EVENTS_FORMAT.size))
+            if run.tracer(cycle, probed, records):
+                return True
+        for record in records:
+            if run.retired(record, last_pc):
+                return True
+            last_pc = record.pc
+        return False
+
+    def _with_input(self) -> int:
+        byte, ended = self._run.console.next_byte, self._run.console.ended
+        return self._fixed | _pack(received=byte is not None, received_data=byte or 0, ended=ended)
+
+
+def _records(report: bytes | memoryview) -> list[Retired]:
+    """Those that are valid, the older first."""
+    records = []
+    for start in (RECORDS_AT, RECORDS_AT + RECORD_BYTES):
+        if not report[start + RECORD_BYTES - 1]:
+            break
+        records.append(Retired(*_RETIRED_FORMAT.unpack_from(report, start)[:-1]))
+    return records[::-1] if records and records[-1].pc < records[0].pc else records
+
+
+def _pack(**fields: int) -> int:
+    masks = {name: (1 << CONTROLS[name].width) - 1 for name in fields}
+    return sum((value & masks[name]) << CONTROLS[name].offset for name, value in fields.items())

@@ -1,0 +1,46 @@
+"""The symbols of object files, before they are linked."""
+
+from functools import lru_cache
+from io import BytesIO
+from pathlib import Path
+
+from elftools.elf.elffile import ELFFile
+from elftools.elf.enums import ENUM_ST_INFO_BIND
+from elftools.elf.sections import SymbolTableSection
+
+_ST_INFO_OFFSET = 12  # in an Elf32_Sym
+
+
+def exported_names(path: Path) -> frozenset[str]:
+    """What an object defines for others to link to."""
+    return _linked_names(path.read_bytes())[0]
+
+
+def imported_names(path: Path) -> frozenset[str]:
+    """What it needs others to define."""
+    return _linked_names(path.read_bytes())[1]
+
+
+@lru_cache(maxsize=256)
+def _linked_names(file: bytes) -> tuple[frozenset[str], frozenset[str]]:
+    symbols = [
+        table.get_symbol(index)
+        for table in ELFFile(BytesIO(file)).iter_sections()
+        if isinstance(table, SymbolTableSection)
+        for index in range(table["sh_info"], table.num_symbols())  # the local ones come first
+    ]
+    undefined = frozenset(each.name for each in symbols if each["st_shndx"] == "SHN_UNDEF")
+    return frozenset(each.name for each in symbols) - undefined, undefined
+
+
+def weaken(path: Path) -> None:
+    """Makes an object's definitions weak, so that a program's own of the same name win."""
+    file = bytearray(path.read_bytes())
+    for table in ELFFile(BytesIO(file)).iter_sections():
+        for index, symbol in enumerate(
+            table.iter_symbols() if isinstance(table, SymbolTableSection) else ()
+        ):
+            if symbol["st_info"]["bind"] == "STB_GLOBAL" and isinstance(symbol["st_shndx"], int):
+                info = table["sh_offset"] + index * table["sh_entsize"] + _ST_INFO_OFFSET
+                file[info] = ENUM_ST_INFO_BIND["STB_WEAK"] << 4 | file[info] & 0xF
+    path.write_bytes(file)
