@@ -9,9 +9,9 @@ _FORMULA = ("=", "+", "-", "@")
 
 def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
     with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
-        csv.writer(file).writerows(map(_inert, row) for row in rows)
+        csv.writer(file).writerows(map(inert, row) for row in rows)
 
 
-def _inert(cell: object) -> object:
+def inert(cell: object) -> object:
     """A spreadsheet runs a cell that begins as a formula does."""
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA) else cell

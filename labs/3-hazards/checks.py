@@ -73,15 +73,15 @@ def three_reads_two_writes(work: Work) -> None:
 def latency_against_clock(work: Work) -> None:
     best, time = work.answer("best_latency"), work.answer("best_microseconds")
     clocks = tomllib.loads(Path("clocks.toml").read_text(encoding="utf-8"))["mhz"]
-    assert str(best) in clocks, f"best_latency is {best}, which is not in clocks.toml."
+    assert best in map(int, clocks), f"best_latency is {best}, which is not in clocks.toml."
     times = {}
     for latency, mhz in clocks.items():
         core = CORE.with_settings(butterfly_latency=int(latency))
         times[int(latency)] = work.profile(core, "mldsa_ntt", bytearray(1024))["mldsa_ntt"] / mhz
-    assert times[best] == min(times.values()), (
+    assert times[int(best)] == min(times.values()), (
         f"Another latency beats {best}. Time is cycles divided by MHz: work it out for each."
     )
-    assert abs(time / times[best] - 1) < 0.02, f"The NTT does not take {time} microseconds."
+    assert abs(time / times[int(best)] - 1) < 0.02, f"The NTT does not take {time} microseconds."
 
 
 def pairing(work: Work) -> None:

@@ -28,9 +28,20 @@ def run(work: Work, key: Key, ciphertext: Ciphertext, what: str) -> Any:
     return result
 
 
+def try_forgeries(work: Work, key: Key) -> None:
+    """A comparison must miss no coefficient, and two differences must not cancel."""
+    u, v = key.encrypt(work.random.getrandbits(N))
+    even = [at for at, x in enumerate([*u, *v]) if x % 2 == 0]
+    for places in [*([at] for at in range(2 * N)), even[:2]]:
+        words = [x + (at in places) for at, x in enumerate([*u, *v])]
+        names = " and ".join(f"{'uv'[at // N]}[{at % N}]" for at in places)
+        forged = [x % Q for x in words]
+        run(work, key, (forged[:N], forged[N:]), f"a true ciphertext with 1 added to {names}")
+
+
 def pairs(work: Work) -> Iterator[tuple[Any, Any, str]]:
     """Two runs that differ only in the secrets, with what they were given."""
-    key = Key(work.random)
+    try_forgeries(work, key := Key(work.random))
     other, stranger = copy(key), Key(work.random)
     other.s, other.z = stranger.s, stranger.z
     for message in (0, 2**N - 1, work.random.getrandbits(N)):

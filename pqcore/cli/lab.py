@@ -14,7 +14,7 @@ from pqcore.errors import PqcoreError
 from pqcore.labs import catalogue, report
 from pqcore.labs.marking import mark
 from pqcore.toolchain.isolated import in_parallel
-from pqcore.toolchain.outputs import check_output, copy_into
+from pqcore.toolchain.outputs import copy_into
 from pqcore.toolchain.progress import log
 
 
@@ -72,12 +72,13 @@ def check(
 
     It runs the code in those folders, with your rights.
     """
-    check_output(csv, report.CSV_OPENING.encode())
     if not any(map(Path.is_dir, folders)):
         raise PqcoreError(f"{folders[0]} is not a folder. Make one with `pqcore lab new`.")
-    catalogue.shipped()  # now, since loading them is not for several threads at once
+    shipped = catalogue.shipped().values()  # now, before there are threads
     chosen = catalogue.find(name) if name else None
     chosen = catalogue.with_checks(checks, chosen) if checks else chosen
+    if csv:
+        report.check_csv(csv, folders, [chosen] if chosen else shipped)
     seed = secrets.randbelow(1_000_000) if seed is None else seed
 
     folders, done = list(dict.fromkeys(folders)), {}

@@ -79,11 +79,14 @@ def sweep(
         raise PqcoreError("--jobs counts local processes. Leave it out with --scheduler.")
     check_output(csv, tables.CSV_OPENING.encode())
     check_output(latex, re.escape(tables.LATEX_OPENING.encode()))
-    check_output(image, plot.opening_of(image) if image else b"")
+    if image:
+        plot.check_plot(image)
     check_distinct(csv, latex, image)
     benchmarks = suites.benchmarks(names or ["ntt"], only, messages)
     boards = list(map(load_board, dict.fromkeys(board_names)))
-    configs = [options.resolve(each, (), extensions) for each in bases or [DEFAULT_PRESET]]
+    configs = [
+        options.resolve(each, (), extensions) for each in dict.fromkeys(bases or [DEFAULT_PRESET])
+    ]
     check = Config.require_rtl if engine != "model" else lambda config: None
     points = space.points(configs, _axes(settings), boards=len(boards), check=check)
 
@@ -134,6 +137,8 @@ def _notes(rows: Sequence[Row], setting: Setting, settings: Sequence[str]) -> li
     notes = setting.notes()
     if fixed := [f"{key} = {x[0]}" for key, x in _axes(settings).items() if len(x) == 1]:
         notes.append(f"Every point has {', '.join(fixed)}.")
+    if lists := [key for key in space.LISTS if key in rows[0]["values"]]:
+        notes.append(f"Each value of {' and '.join(lists)} adds to what the config has.")
     if any(row["toggles"] for row in rows):
         notes.append(
             "Toggles are the register bits that change: a proxy for energy, not a measure."

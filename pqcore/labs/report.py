@@ -1,16 +1,20 @@
 """Marks for the terminal, as JSON and for a spreadsheet."""
 
-from collections.abc import Iterator, Sequence
+import csv
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from textwrap import indent
 from typing import Any
 
+from pqcore.errors import PqcoreError
+from pqcore.labs.catalogue import Lab
 from pqcore.labs.marking import Marked
-from pqcore.spreadsheet import write_csv
+from pqcore.spreadsheet import inert, write_csv
+from pqcore.toolchain.outputs import check_output
 
 FORMAT = 1
-CSV_OPENING = "folder,lab,passed,marks,"
+_SUMMARY = ("lab", "passed", "marks", "out_of")
 
 
 def lines(marked: Marked) -> Iterator[str]:
@@ -28,9 +32,7 @@ def lines(marked: Marked) -> Iterator[str]:
 
 
 def _summary(marked: Marked) -> dict[str, Any]:
-    return {"folder": str(marked.folder)} | {
-        key: getattr(marked, key) for key in ("lab", "passed", "marks", "out_of")
-    }
+    return {"folder": str(marked.folder)} | {key: getattr(marked, key) for key in _SUMMARY}
 
 
 def document(submissions: Sequence[Marked], seed: int) -> dict[str, Any]:
@@ -39,6 +41,19 @@ def document(submissions: Sequence[Marked], seed: int) -> dict[str, Any]:
         for each in submissions
     ]
     return {"format": FORMAT, "seed": seed, "rows": rows}
+
+
+def check_csv(path: Path, folders: Sequence[Path], labs: Iterable[Lab]) -> None:
+    """It may replace earlier marks only if it has all of their rows and columns."""
+    check_output(path, ",".join(["folder", *_SUMMARY]).encode())
+    text = path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
+    old = csv.DictReader(text.splitlines(keepends=True))
+    columns = {"folder", *_SUMMARY, "seed", "hints", *(x for lab in labs for x in lab.checks.marks)}
+    names = {inert(str(folder)) for folder in folders}
+    lost = [f"the column {each!r}" for each in old.fieldnames or () if each not in columns]
+    lost += [f"the marks of {row['folder']}" for row in old if row["folder"] not in names]
+    if lost:
+        raise PqcoreError(f"{path} has {lost[0]}, which this would lose. Choose another name.")
 
 
 def save_csv(path: Path, submissions: Sequence[Marked], seed: int) -> None:

@@ -2,6 +2,7 @@
 
 import math
 from functools import cache
+from os import PathLike
 from pathlib import Path
 from random import Random
 from types import ModuleType
@@ -19,7 +20,7 @@ from pqcore.sim.run import Engine
 from pqcore.toml_file import read_toml
 from pqcore.toolchain.compiler import find_compiler
 from pqcore.toolchain.elf import Image
-from pqcore.toolchain.firmware import Files, as_paths, build_program
+from pqcore.toolchain.firmware import Files, build_program
 
 ANSWERS = "answers.toml"
 
@@ -59,7 +60,8 @@ class Work:
         engine: str = "compiled",
     ) -> Watched:
         """As `Machine.call`, but it also refuses a stray write, and gives the `steps`."""
-        image = _image(config, tuple(as_paths(files)), name)
+        paths = [files] if isinstance(files, str | PathLike) else files
+        image = _image(config, tuple(map(_handed_in, paths)), name)
         return watched_call(_engine(config, engine), image, name, arguments, max_cycles)
 
     def profile(self, config: Config, name: str, *arguments: Argument) -> dict[str, int]:
@@ -73,9 +75,9 @@ class Work:
         return unit_area(extension)
 
 
-def _handed_in(name: str) -> Path:
+def _handed_in(name: str | PathLike[str]) -> Path:
     if not Path(name).is_file():
-        raise PqcoreError(f"{name} is missing. Hand it in with the other files.")
+        raise PqcoreError(f"{name} is missing. Hand it in under just that name, in no subfolder.")
     return Path(name).absolute()
 
 

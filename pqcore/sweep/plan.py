@@ -53,6 +53,7 @@ class Plan:
         self._jobs: dict[str, tuple[Job, str]] = {}  # equal points share them; with a label
         self._outcomes: dict[str, Outcome] = {}
         self._entries = [self._plan(p, board) for board, p in product(boards or [None], points)]
+        self._warn_of_twins()
 
     def _plan(self, point: Point, board: Board | None) -> _Entry:
         entry = _Entry(point, board, point.error)
@@ -74,6 +75,14 @@ class Plan:
         if entry.error:
             log.warning("warning: %s cannot be measured: %s", point.label, entry.error)
         return entry
+
+    def _warn_of_twins(self) -> None:
+        seen: dict[tuple[str, ...], _Entry] = {}
+        for entry in (each for each in self._entries if not each.error):
+            twin = seen.setdefault((*entry.simulations.values(), *entry.placements.values()), entry)
+            if twin.point is not entry.point:
+                labels = entry.point.label, twin.point.label
+                log.warning("warning: %s is the same core as %s.", *labels)
 
     def run(self, runner: Runner) -> None:
         """Each outcome is cached as it comes. A failure is not, so that it is tried again."""

@@ -8,19 +8,29 @@ from pathlib import Path
 from typing import Any
 
 from pqcore.errors import PqcoreError
+from pqcore.memory_map import MIB
 from pqcore.sweep.plan import Row
+from pqcore.toolchain.outputs import check_output
 
-OPENINGS = {".png": rb"\x89PNG", ".svg": rb"(?s)<\?xml.*svg", ".pdf": rb"%PDF"}
+# How matplotlib begins each kind of file, and the key of the metadata that names its maker.
+_KINDS = {
+    ".png": (rb"\x89PNG", "Software"),
+    ".svg": (rb"<\?xml[^>]*>\s*<!DOCTYPE svg", "Creator"),
+    ".pdf": (rb"%PDF-1.4\n%\xac\xdc", "Creator"),
+}
+_MAKER = "pqcore sweep"
 
 _MARKERS = "osD^vP*Xph"  # with more points than these, the front's are named where they lie
 _PANELS_ACROSS = 3
 _STYLE: Any = {"text.parse_math": False, "font.size": 9, "svg.hashsalt": "pqcore"}
 
 
-def opening_of(path: Path) -> bytes:
-    if path.suffix.lower() not in OPENINGS:
-        raise PqcoreError(f"a plot cannot be named {path}. End it with {', '.join(OPENINGS)}.")
-    return OPENINGS[path.suffix.lower()]
+def check_plot(path: Path) -> None:
+    """It may replace an earlier plot, but not the paper that shows one."""
+    if path.suffix.lower() not in _KINDS:
+        raise PqcoreError(f"a plot cannot be named {path}. End it with {', '.join(_KINDS)}.")
+    opening, _ = _KINDS[path.suffix.lower()]
+    check_output(path, b"(?s)%s.*%s" % (opening, _MAKER.encode()), within=16 * MIB)
 
 
 def save_plot(path: Path, rows: Sequence[Row], source: str) -> None:
@@ -41,7 +51,8 @@ def save_plot(path: Path, rows: Sequence[Row], source: str) -> None:
         figure.legend(handles.values(), handles, loc="outside right upper", frameon=False)
         caption = f"Cycles: {source}. LUTs and Fmax: place and route. A bar spans the seeds."
         figure.supxlabel(caption, fontsize=8)
-        figure.savefig(path, format=path.suffix[1:].lower(), dpi=150)
+        _, key = _KINDS[suffix := path.suffix.lower()]
+        figure.savefig(path, format=suffix[1:], dpi=150, metadata={key: _MAKER})
 
 
 def _draw(axes: Any, rows: Sequence[Row], names: Sequence[str]) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import combinations, product
 
 from pqcore.config import Config, with_keys
 from pqcore.errors import PqcoreError
@@ -11,7 +11,7 @@ from pqcore.errors import PqcoreError
 MAX_POINTS = 1000  # counted once for each board
 MAX_SEEDS = 100
 
-_LISTS = ("extensions", "trim")  # keys whose value may be written as `none` or `a+b`
+LISTS = ("extensions", "trim")  # keys whose value may be written as `none` or `a+b`
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +41,12 @@ def points(
         )
     if "name" in axes:
         raise PqcoreError("name changes nothing in a core, so it cannot be swept. Leave it out.")
+    for first, second in combinations(bases, 2):
+        if first.name == second.name:
+            raise PqcoreError(
+                f"two configs are named {first.name}, so their rows would look alike. Give one a "
+                'name of its own in its file, as in name = "other".'
+            )
     found = []
     for base, combination in product(bases, product(*axes.values())):
         chosen = dict(zip(axes, combination, strict=True))
@@ -57,7 +63,7 @@ def points(
 
 
 def _value(key: str, given: object) -> object:
-    if key not in _LISTS or not isinstance(given, str):
+    if key not in LISTS or not isinstance(given, str):
         return given
     return [] if given.lower() == "none" else [part.strip() for part in given.split("+")]
 

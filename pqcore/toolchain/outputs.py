@@ -10,7 +10,7 @@ RISCV_PROGRAM = rb"(?s)\x7fELF\x01.{11}\x02\x00\xf3\x00"
 WAVEFORMS = rb"\$(timescale|comment)"
 
 
-def check_output(path: Path | None, opening: bytes) -> None:
+def check_output(path: Path | None, opening: bytes, *, within: int = 256) -> None:
     """An output may replace only an earlier one of its kind, whose start matches `opening`."""
     if path is None:
         return
@@ -18,7 +18,7 @@ def check_output(path: Path | None, opening: bytes) -> None:
         raise PqcoreError(f"cannot write {path}. Name a file in a folder that exists.")
     if path.is_file():
         with path.open("rb") as file:
-            start = file.read(256)
+            start = file.read(within)
         if start and not re.match(opening, start):
             raise PqcoreError(
                 f"{path} exists and is another kind of file. Choose another name, or delete it."

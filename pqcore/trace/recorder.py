@@ -45,14 +45,13 @@ class TooLongError(PqcoreError):
 
 
 class CallFinder:
-    """Finds the first call of a function that begins within a window, and ends the run there."""
+    """Finds the first call of a function that reaches into a window, and ends the run there."""
 
     def __init__(self, image: Image, name: str, within: Window) -> None:
         if name not in (names := [each for _, _, each in image.functions]):
             raise unknown("function", name, dict.fromkeys(names))
         self._name, self._within, self._calls = name, within, Profile(image)
-        self._was_inside = name in self._calls.path
-        self._first = 0 if self._was_inside and not within.first else None
+        self._first = within.first if name in self._calls.path else None  # of the open call
         self._last = within.last
 
     def follow(self, run: Run) -> None:
@@ -61,15 +60,16 @@ class CallFinder:
 
     def _observe(self, record: Retired) -> bool:
         self._calls(record)
-        was_inside, self._was_inside = self._was_inside, self._name in self._calls.path
+        is_inside = self._name in self._calls.path
         if self._last is not None and record.cycle >= self._last:
             return True
         if self._first is None:
-            if self._was_inside and not was_inside and record.cycle + 1 >= self._within.first:
-                self._first = record.cycle + 1
+            self._first = max(record.cycle + 1, self._within.first) if is_inside else None
         elif record.cycle - self._first >= MAX_CYCLES:
             raise TooLongError(f"the call of {self._name}", self._first)
-        elif not self._was_inside:
+        elif not is_inside and record.cycle < self._first:  # it ended before the window
+            self._first = None
+        elif not is_inside:
             self._last = record.cycle
             return True
         return False

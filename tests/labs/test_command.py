@@ -82,6 +82,22 @@ def test_one_submission_does_not_stop_another(write, tmp_path):
     assert table[4]["folder"] == "'=SUM(A1)" and "not a folder" in table[5]["hints"]
 
 
+def test_earlier_marks_are_not_lost(write, tmp_path):
+    write("a/double.py", RIGHT), write("b/double.py", RIGHT)
+    options = ["--checks", write("own.py", CHECKS), "--csv", "marks.csv"]
+    check("a", *options, cwd=tmp_path)
+    check("a", "b", *options, cwd=tmp_path)
+    assert_refused(cli("lab", "check", "b", *options, cwd=tmp_path), "the marks of a")
+    write("marks.csv", (tmp_path / "marks.csv").read_text().replace("hints", "hints,comment"))
+    assert_refused(cli("lab", "check", "a", "b", *options, cwd=tmp_path), "column 'comment'")
+
+
+def test_a_file_in_the_wrong_place(write, tmp_path):
+    write("a/week2/ntt.S", "")
+    (row,) = check(tmp_path / "a", "--lab", "ntt")
+    assert "ntt.S is missing" in row["checks"][0]["hint"]
+
+
 def test_inputs_are_fresh_unless_seeded(write, tmp_path):
     write("a/double.py", "def double(x): return 0")
     options = ["--checks", write("own.py", CHECKS), tmp_path / "a"]

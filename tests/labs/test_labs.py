@@ -63,6 +63,7 @@ MISTAKES = {
     "rough": ("arithmetic", "arithmetic.py", "shift = len(self.x)", "shift = len(self.x) - 2", {"barrett": "with x = "}),
     "slow": ("ntt", "ntt.S", "2:  four_layers 4", "2:  .rept 20; nop; .endr; four_layers 4", {"third_budget": "3,044 cycles of 3,000"}),
     "address": ("timing", "decapsulate.c", "return hash(message ^ ((message ^ key->z) & mask_if_different(c, &again)), c);", SELECT_BY_ADDRESS, {"same_addresses": "at decapsulate.c:"}),
+    "last_only": ("timing", "decapsulate.c", "difference |=", "difference =", dict.fromkeys(["same_cycles", "same_branches", "same_addresses"], "1 added to u[0]")),
 }  # fmt: skip
 
 

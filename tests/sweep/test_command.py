@@ -36,6 +36,7 @@ def test_cycles_are_those_of_bench(tmp_path):
     [
         ("--set butterfly_latncy=1,2 --board ulx3s", "Did you mean 'butterfly_latency'"),
         ("--set butterfly_latency=", "has no value"),
+        ("--config max --config MAX", "two configs are named max"),
         ("--only 768", "unknown part of ntt"),
         ("--plot a.png", "Add --board"),
         ("--board ulx3s --plot a.txt", "End it with .png"),
@@ -47,6 +48,12 @@ def test_refused_before_any_work(arguments, message, write, tmp_path):
     result = cli("sweep", *arguments.split(), cwd=tmp_path, env={"PQCORE_CACHE": "cache"})
     assert_refused(result, message)
     assert not list(tmp_path.glob("cache/*")) and (tmp_path / "notes.csv").read_text() == "mine"
+
+
+def test_a_value_that_changes_nothing_is_pointed_out():
+    result = cli("sweep", "--set", "extensions=none,pqvalue", "--engine", "model")
+    assert "extensions=pqvalue is the same core as pqvalue extensions=none" in result.stderr
+    assert "adds to what the config has" in result.stdout
 
 
 @pytest.mark.slow

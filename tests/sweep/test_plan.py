@@ -4,6 +4,7 @@ import csv
 from xml.etree import ElementTree
 
 import pytest
+from matplotlib.figure import Figure
 
 from pqcore import Config, PqcoreError
 from pqcore.fpga.board import load_board
@@ -110,6 +111,15 @@ def test_extensions_are_swept_as_sums():
 def test_too_many_points():
     with pytest.raises(PqcoreError, match="1,600 points"):
         points(butterfly_latency=range(40), ram_size=range(40))
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.svg", "a.PDF"])
+def test_a_plot_replaces_only_a_plot(name, tmp_path):
+    plot.save_plot(path := tmp_path / name, rows_of(plan(AWKWARD)), "made up")
+    plot.check_plot(path)
+    Figure().savefig(path)
+    with pytest.raises(PqcoreError, match="another kind of file"):
+        plot.check_plot(path)
 
 
 def test_a_name_stays_text(tmp_path):

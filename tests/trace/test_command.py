@@ -123,7 +123,7 @@ def test_what_is_refused_before_the_program_is_read(arguments, words):
     [
         (["--function", "wrok"], "Did you mean 'work'"),
         (["--function", "main"], "call of main is longer"),
-        (["--function", "main", "--cycles", "900:999"], "not called in those cycles"),
+        (["--function", "work", "--cycles", "0:9"], "not called in those cycles"),
         (["--cycles", "9000000:"], "no instruction commits"),
         ([], "the run is longer"),
     ],
@@ -165,6 +165,17 @@ def test_the_page_in_a_browser(program, tmp_path):
         assert len(labels) > 3
         assert all("jalr" in each and 1000 <= int(each.split()[0]) <= 1100 for each in labels)
         assert events == [path.as_uri()]
+
+
+def test_part_of_a_call(program):
+    def cycles(*options):
+        rows = json.loads(trace(program(), "--function", "work", "--json", *options).stdout)["rows"]
+        return [row["cycle"] for row in rows if row["cycle"]]
+
+    whole = cycles()
+    assert cycles("--cycles", f"{whole[0]}:{whole[1]}") == whole[:2]
+    assert cycles("--cycles", f"{whole[1]}:") == whole[1:]
+    assert len(later := cycles("--cycles", f"{whole[-1] + 1}:")) == 3 and later[0] > whole[-1]
 
 
 def test_the_manuals_diagram(write):
