@@ -19,6 +19,21 @@ typedef uint32_t __attribute__((may_alias)) pq_word;
 
 static inline int pq_is_aligned(const void *pointer) { return (uintptr_t)pointer % 4 == 0; }
 
+/* Primitives move whole words, so a caller's unaligned bytes go through `spare`. */
+
+PQ_INLINE const void *pq_readable(const uint8_t *in, size_t length, void *spare)
+{
+    return pq_is_aligned(in) ? in : memcpy(spare, in, length);
+}
+
+PQ_INLINE void *pq_writable(uint8_t *out, void *spare) { return pq_is_aligned(out) ? out : spare; }
+
+PQ_INLINE void pq_deliver(uint8_t *out, const void *written, size_t length)
+{
+    if (written != out)
+        memcpy(out, written, length);
+}
+
 /* Zeroes an aligned whole number of words. No compiler drops it, as it may a last memset. */
 void pq_wipe(void *words, size_t bytes);
 

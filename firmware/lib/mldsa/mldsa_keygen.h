@@ -18,10 +18,10 @@ static void expand_secret(key_secrets *work, poly s, uint8_t *sk, uint32_t index
         at = mldsa_sample_nibbles(at, end, pq_sponge_block(&work->sponge), ETA == 2 ? 15 : 9);
 
     uint8_t *out = sk + SK_S + index * ETA_BYTES;
-    pq_word *packed = words_for(out, work->spare);
+    pq_word *packed = pq_writable(out, work->spare);
     FOR_SET(mldsa_pack_eta)(packed, work->nibbles);
     FOR_SET(mldsa_unpack_eta)(s, packed);
-    deliver(out, packed, ETA_BYTES);
+    pq_deliver(out, packed, ETA_BYTES);
 }
 
 /* From a row of the transformed A s1 to that row's part of both keys. */
@@ -31,10 +31,10 @@ static void finish_row(key_secrets *work, uint8_t *pk, uint8_t *sk, poly w, uint
     expand_secret(work, work->s2, sk, L + row);
 
     uint8_t *t1 = pk + PK_T1 + row * T1_BYTES, *t0 = sk + SK_T0 + row * T0_BYTES;
-    pq_word *t1_words = words_for(t1, work->spare_t1), *t0_words = words_for(t0, work->spare);
+    pq_word *t1_words = pq_writable(t1, work->spare_t1), *t0_words = pq_writable(t0, work->spare);
     mldsa_pack_t(t1_words, t0_words, w, work->s2);
-    deliver(t1, t1_words, T1_BYTES);
-    deliver(t0, t0_words, T0_BYTES);
+    pq_deliver(t1, t1_words, T1_BYTES);
+    pq_deliver(t0, t0_words, T0_BYTES);
 }
 
 int EXPORTED(keygen)(uint8_t *pk, uint8_t *sk, const uint8_t seed[32])

@@ -50,22 +50,4 @@ uint32_t FOR_SET(mldsa_make_hint)(pq_word hint[N / 32], const poly r, const poly
 void FOR_SET(mldsa_dot_two_rows)(int32_t *w, const int32_t *a, const int32_t *v);
 void FOR_SET(mldsa_dot_short_row)(poly w, const int32_t *a, const int32_t *v);
 
-/* The primitives take words, so an unaligned buffer goes through `spare`. */
-
-static const pq_word *words_from(const uint8_t *in, size_t length, void *spare)
-{
-    return pq_is_aligned(in) ? (const void *)in : memcpy(spare, in, length);
-}
-
-static pq_word *words_for(uint8_t *out, void *spare)
-{
-    return pq_is_aligned(out) ? (void *)out : spare;
-}
-
-static void deliver(uint8_t *out, const pq_word *words, size_t length)
-{
-    if (!pq_is_aligned(out))
-        memcpy(out, words, length);
-}
-
 #endif

@@ -65,7 +65,7 @@ static int respond(signer *work, const uint8_t *sk)
     uint32_t weight = 0;
     for (uint32_t row = 0; row < K; row++) {
         const uint8_t *t0 = sk + SK_T0 + row * T0_BYTES;
-        mldsa_unpack_t0(work->product, words_from(t0, T0_BYTES, work->spare));
+        mldsa_unpack_t0(work->product, pq_readable(t0, T0_BYTES, work->spare));
         mldsa_ntt(work->product);
         const int32_t *ct0 = times_challenge(work, work->product);
         weight += FOR_SET(mldsa_make_hint)(work->hints[row], work->w[row], ct0);
@@ -77,12 +77,12 @@ static void prepare(signer *work, poly *a, const message *m, const uint8_t *sk, 
 {
     static const uint32_t zeros[MLDSA_RND_BYTES / 4];
 
-    const pq_word *rho = words_from(sk, SEED_BYTES, work->spare);
+    const pq_word *rho = pq_readable(sk, SEED_BYTES, work->spare);
     for (uint32_t row = 0; row < K; row++)
         expand_row(a + row * L, rho, row, 0, L);
     for (uint32_t index = 0; index < L + K; index++) {
         const uint8_t *s = sk + SK_S + index * ETA_BYTES;
-        FOR_SET(mldsa_unpack_eta)(work->s[index], words_from(s, ETA_BYTES, work->spare));
+        FOR_SET(mldsa_unpack_eta)(work->s[index], pq_readable(s, ETA_BYTES, work->spare));
         mldsa_ntt(work->s[index]);
     }
 

@@ -20,7 +20,7 @@ static void recover_w1(verifier *work, const uint8_t *hints, const uint8_t *pk, 
     expand_row(work->entries, work->rho, row, 0, L - 1);
     FOR_SET(mldsa_dot_short_row)(w, *work->entries, *work->vector);
 
-    mldsa_unpack_t1(t1, words_from(pk + PK_T1 + row * T1_BYTES, T1_BYTES, last));
+    mldsa_unpack_t1(t1, pq_readable(pk + PK_T1 + row * T1_BYTES, T1_BYTES, last));
     mldsa_ntt(t1);
     expand_row(work->entries + 1, work->rho, row, L - 1, L);
     mldsa_dot_add(w, last, work->vector[L - 1]);
@@ -37,7 +37,7 @@ static int verify(const uint8_t *sig, size_t siglen, const message *m, const uin
     if (siglen != SIG_BYTES || hints_are_malformed(sig + SIG_HINT))
         return 1;
     for (uint32_t column = 0; column < L; column++) {
-        const pq_word *z = words_from(sig + SIG_Z + column * Z_BYTES, Z_BYTES, work.entries);
+        const pq_word *z = pq_readable(sig + SIG_Z + column * Z_BYTES, Z_BYTES, work.entries);
         if (FOR_SET(mldsa_unpack_z)(work.vector[column], z))
             return 1;
         mldsa_ntt(work.vector[column]);
@@ -57,7 +57,7 @@ static int verify(const uint8_t *sig, size_t siglen, const message *m, const uin
     hash_finish(&work.sponge, work.digest, COMMITMENT_BYTES);
     pq_sponge_end(&work.sponge);
 
-    const pq_word *claimed = words_from(sig, COMMITMENT_BYTES, work.entries);
+    const pq_word *claimed = pq_readable(sig, COMMITMENT_BYTES, work.entries);
     uint32_t difference = 0;
     for (uint32_t i = 0; i < COMMITMENT_BYTES / 4; i++)
         difference |= claimed[i] ^ work.digest[i];

@@ -35,20 +35,6 @@ typedef struct {
     uint32_t difference;
 } ciphertext;
 
-/* The primitives move whole words, so a caller's unaligned bytes go through `spare`. */
-static const void *readable(const uint8_t *in, size_t length, void *spare)
-{
-    return pq_is_aligned(in) ? in : memcpy(spare, in, length);
-}
-
-static void *writable(uint8_t *out, void *spare) { return pq_is_aligned(out) ? out : spare; }
-
-static void deliver(uint8_t *out, const void *written, size_t length)
-{
-    if (written != out)
-        memcpy(out, written, length);
-}
-
 /* Row i of the matrix, or of its transpose. */
 static void sample_row(workspace *w, uint32_t i, int transposed)
 {
@@ -59,7 +45,8 @@ static void sample_row(workspace *w, uint32_t i, int transposed)
 static void decode_row(workspace *w, const uint8_t *key)
 {
     for (int i = 0; i < K; i++)
-        mlkem_decode(w->row + i * N, readable(key + i * POLY_BYTES, POLY_BYTES, w->secret.bytes));
+        mlkem_decode(w->row + i * N,
+                     pq_readable(key + i * POLY_BYTES, POLY_BYTES, w->secret.bytes));
 }
 
 static void multiply_row(workspace *w)
@@ -87,17 +74,17 @@ static void pke_keygen(workspace *w, uint8_t *ek, uint8_t *dk)
     for (int i = 0; i < K; i++, dk += POLY_BYTES) {
         int16_t *s = w->secret.vector + i * N;
         sample_transformed_noise(w, s, i);
-        void *out = writable(dk, w->secret.bytes);
+        void *out = pq_writable(dk, w->secret.bytes);
         mlkem_encode(out, s);
-        deliver(dk, out, POLY_BYTES);
+        pq_deliver(dk, out, POLY_BYTES);
     }
     for (int i = 0; i < K; i++, ek += POLY_BYTES) {
         sample_row(w, i, 0);
         multiply_row(w);
         sample_transformed_noise(w, w->secret.noise, K + i);
-        void *out = writable(ek, w->secret.bytes);
+        void *out = pq_writable(ek, w->secret.bytes);
         mlkem_encode_sum(out, w->secret.product, w->secret.noise);
-        deliver(ek, out, POLY_BYTES);
+        pq_deliver(ek, out, POLY_BYTES);
     }
     memcpy(ek, w->rho, SEED_BYTES);
 }
@@ -106,13 +93,13 @@ static void pke_keygen(workspace *w, uint8_t *ek, uint8_t *dk)
 static void emit(workspace *w, ciphertext *c, size_t length,
                  void compress(void *, const int16_t *, const int16_t *))
 {
-    void *out = c->out ? writable(c->out, w->secret.bytes) : w->secret.bytes;
+    void *out = c->out ? pq_writable(c->out, w->secret.bytes) : w->secret.bytes;
     compress(out, w->secret.product, w->secret.noise);
     if (c->out) {
-        deliver(c->out, out, length);
+        pq_deliver(c->out, out, length);
         c->out += length;
     } else {
-        c->difference |= mlkem_difference(out, readable(c->expected, length, w->row), length);
+        c->difference |= mlkem_difference(out, pq_readable(c->expected, length, w->row), length);
         c->expected += length;
     }
 }
@@ -145,12 +132,12 @@ static void pke_decrypt(workspace *w, const uint8_t *c, const uint8_t *dk)
 {
     for (int i = 0; i < K; i++, c += U_BYTES) {
         int16_t *u = w->secret.vector + i * N;
-        PRIMITIVE(decompress, DU)(u, readable(c, U_BYTES, w->secret.bytes));
+        PRIMITIVE(decompress, DU)(u, pq_readable(c, U_BYTES, w->secret.bytes));
         mlkem_ntt(u);
     }
     decode_row(w, dk);
     multiply_row(w);
     mlkem_intt(w->secret.product);
-    PRIMITIVE(decompress, DV)(w->secret.noise, readable(c, V_BYTES, w->secret.bytes));
+    PRIMITIVE(decompress, DV)(w->secret.noise, pq_readable(c, V_BYTES, w->secret.bytes));
     mlkem_compress1(w->secret.message, w->secret.product, w->secret.noise);
 }

@@ -105,7 +105,7 @@ int PUBLIC(check_ek)(const uint8_t *ek)
     uint32_t spare[POLY_BYTES / 4];
     int32_t signs = 0;
     for (int i = 0; i < K; i++) {
-        mlkem_decode(t, readable(ek + i * POLY_BYTES, POLY_BYTES, spare));
+        mlkem_decode(t, pq_readable(ek + i * POLY_BYTES, POLY_BYTES, spare));
 #pragma GCC unroll 8
         for (int j = 0; j < N; j++)
             signs |= MLKEM_Q - 1 - t[j];
@@ -117,5 +117,5 @@ int PUBLIC(check_dk)(const uint8_t *dk)
 {
     uint32_t digest[SEED_WORDS], spare[SEED_WORDS];
     hash_ek(digest, dk + DK_EK);
-    return mlkem_difference(digest, readable(dk + DK_HASH, SEED_BYTES, spare), SEED_BYTES) != 0;
+    return mlkem_difference(digest, pq_readable(dk + DK_HASH, SEED_BYTES, spare), SEED_BYTES) != 0;
 }

@@ -46,7 +46,7 @@ static void fors_recover(workspace *w, value *key, const uint8_t *digest, uint32
         const uint32_t own = picked_leaf(digest, tree);
         value *const node = w->ends + tree;
         set(&w->leaf, NODE_INDEX, own);
-        FOR_N(chain)(WORDS_OF(node), WORDS_OF(&w->leaf), words_at(sig, node), 0, 1);
+        FOR_N(chain)(WORDS_OF(node), WORDS_OF(&w->leaf), pq_readable(sig, N, node), 0, 1);
         climb(w, node, FORS_HEIGHT, own, sig + N);
     }
     compress(w, key, FORS_ROOTS, key_pair, FORS_TREES);

@@ -38,7 +38,7 @@ static void climb(workspace *w, value *node, uint32_t height, uint32_t index, co
 {
     for (uint32_t level = 1; level <= height; level++, path += N, index /= 2) {
         pq_word *own = WORDS_OF(w->stack + index % 2), *other = WORDS_OF(w->stack + !(index % 2));
-        const pq_word *sibling = words_at(path, (value *)other);
+        const pq_word *sibling = pq_readable(path, N, other);
 #pragma GCC unroll 8
         for (int i = 0; i < WORDS; i++)
             own[i] = node->words[i], other[i] = sibling[i];

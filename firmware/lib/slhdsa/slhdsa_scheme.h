@@ -120,7 +120,7 @@ static int verify(const uint8_t *sig, size_t siglen, const message *m, const uin
     }
     pq_sponge_end(&w.sponge);
 
-    const pq_word *const root = words_at(pk + PK_ROOT, w.stack);
+    const pq_word *const root = pq_readable(pk + PK_ROOT, N, w.stack);
     uint32_t difference = 0;
     for (int i = 0; i < WORDS; i++)
         difference |= root[i] ^ node.words[i];

@@ -62,12 +62,6 @@ static void set_tree(workspace *w, uint32_t layer, uint64_t tree)
     memcpy(&w->node, &w->leaf, sizeof w->node);
 }
 
-/* A value of a signature as words, through `spare` if it is not aligned. */
-PQ_INLINE const pq_word *words_at(const uint8_t *in, value *spare)
-{
-    return pq_is_aligned(in) ? (const void *)in : memcpy(spare, in, N);
-}
-
 /* T of the first `count` ends, under the leaf's address with this type. */
 static void compress(workspace *w, value *out, uint32_t type, uint32_t key_pair, size_t count)
 {

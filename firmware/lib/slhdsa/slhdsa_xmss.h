@@ -50,7 +50,8 @@ static void xmss_recover(workspace *w, value *node, uint32_t leaf, const uint8_t
     for (uint32_t i = 0; i < CHAINS; i++, sig += N) {
         value *const end = w->ends + i;
         w->leaf.address[CHAIN] = i << 24;
-        FOR_N(chain)(WORDS_OF(end), WORDS_OF(&w->leaf), words_at(sig, end), w->digits[i], LAST_STEP);
+        FOR_N(chain)(WORDS_OF(end), WORDS_OF(&w->leaf), pq_readable(sig, N, end), w->digits[i],
+                     LAST_STEP);
     }
     compress(w, node, WOTS_PK, leaf, CHAINS);
     set_type(&w->node, TREE, 0);
