@@ -6,9 +6,8 @@ from itertools import product
 
 import pytest
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
-from firmware.caller import Caller, Output
+from firmware.caller import Caller, Core, Output, as_bytes, as_words
 from firmware.host import on_host
-from firmware.watcher import Core, as_bytes, as_words, watched
 from support import nist_cases, slow_unless
 
 from pqcore import Config
@@ -37,7 +36,7 @@ class Scheme:
     def call(self, function, sizes, *inputs):
         name, outputs = f"hqc{self.level}_v51_{function}", [bytearray(each) for each in sizes]
         if self.core:
-            self.outcomes.append(watched(self.core, name, *outputs, *inputs, **self.options))
+            self.outcomes.append(self.core.call(name, *outputs, *inputs, **self.options))
         assert (self.outcomes[-1].value if self.core else on_host(name, *outputs, *inputs)) == 0
         return tuple(map(bytes, outputs))
 
@@ -116,11 +115,11 @@ def test_vectors(level):
 
 @pytest.mark.parametrize("preset", slow_unless(["horcrux"], CYCLE_TARGETS))
 def test_cycles_and_stack(preset, cc):
-    scheme = Scheme("1", Core(preset, cc), stack_bytes=24 * 1024)
+    scheme = Scheme("1", Core(preset, cc))
     scheme.exchange(preset)
     for outcome, most in zip(scheme.outcomes, CYCLE_TARGETS[preset], strict=True):
         assert outcome.cycles <= 1000 * most
-        assert 4 * len(outcome.dead_stack) < 23 * 1024
+        assert len(outcome.dead_stack) < 23 * 1024
 
 
 @slow
@@ -154,11 +153,12 @@ def trace_of(caller, name, *arguments):
 @slow
 def test_a_damaged_ciphertext_takes_the_same_time_and_leaves_the_same_stack(cc):
     c, dk = Scheme("1").exchange(0)
-    scheme, noise = Scheme("1", Core("horcrux", cc), stack_bytes=24 * 1024), bytes(len(c))
+    scheme, noise = Scheme("1", Core("horcrux", cc)), bytes(len(c))
     assert (
         scheme.decaps(noise, dk) == scheme.oracle.rejection_key(dk, noise) != scheme.decaps(c, dk)
     )
-    assert scheme.outcomes[0] == scheme.outcomes[1]
+    damaged, whole = scheme.outcomes
+    assert (damaged.cycles, damaged.dead_stack) == (whole.cycles, whole.dead_stack)
 
 
 @slow
@@ -212,7 +212,7 @@ def test_reed_solomon_from_no_errors_to_the_limit(level):
         if attempt:
             on_host("hqc_reed_solomon_decode", *arguments)
         else:
-            cycles.add(watched(Core("rv32im"), "hqc_reed_solomon_decode", *arguments).cycles)
+            cycles.add(Core("rv32im").call("hqc_reed_solomon_decode", *arguments).cycles)
         assert out == message, count
     assert len(cycles) == 1
 
@@ -226,7 +226,7 @@ def test_reed_muller_from_no_errors_to_the_limit(copies):
         errors = rng.sample(range(128 * copies), min(index, limit))
         received += (block ^ sum(1 << each for each in errors)).to_bytes(16 * copies, "little")
     out = bytearray(len(sent))
-    watched(Core("rv32im"), "hqc_reed_muller_decode", out, received, len(sent), copies)
+    Core("rv32im").call("hqc_reed_muller_decode", out, received, len(sent), copies)
     assert out == sent
 
 
@@ -250,7 +250,7 @@ def test_products_of_blocks(core):
         (5, [random.Random(n).randbytes(240) for n in (1, 2)]),
     ):
         out, scratch = bytearray(96 * blocks), bytearray(96 * (blocks + 8))
-        watched(core, "hqc_multiply", out, *factors, blocks, scratch)
+        core.call("hqc_multiply", out, *factors, blocks, scratch)
         a, b = (int.from_bytes(each, "little") for each in factors)
         assert int.from_bytes(out, "little") == carryless_product(a, b)
 

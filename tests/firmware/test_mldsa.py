@@ -6,7 +6,7 @@ from functools import cache
 
 import pytest
 from dilithium_py import ml_dsa
-from firmware.watcher import PAINT, Core, as_words, watched
+from firmware.caller import PAINT_WORD, Core, as_words
 from support import engine_for, machine, nist_cases
 
 from pqcore import Config, Machine, resources
@@ -46,7 +46,7 @@ class Scheme:
         self.last = None
 
     def call(self, function, *arguments):
-        self.last = watched(self.core, f"mldsa{self.level}_{function}", *arguments, **self.options)
+        self.last = self.core.call(f"mldsa{self.level}_{function}", *arguments, **self.options)
         return self.last.value
 
     def keygen(self, seed):
@@ -192,7 +192,7 @@ def matrix_words(level, rho):
 
 def assert_nothing_secret(outcomes, public):
     """Two runs with different secrets may leave different words only where those are public."""
-    first, second = (outcome.dead_stack for outcome in outcomes)
+    first, second = (as_words(outcome.dead_stack) for outcome in outcomes)
     differing = {
         word for pair in zip(first, second, strict=True) if len({*pair}) > 1 for word in pair
     }
@@ -201,8 +201,8 @@ def assert_nothing_secret(outcomes, public):
 
 
 def check_stack_and_cycles(preset, cc):
-    scheme, generated, signings = Scheme(65, preset, cc, stack_bytes=80 * KIB), [], []
-    public = {0, PAINT}
+    scheme, generated, signings = Scheme(65, preset, cc), [], []
+    public = {0, PAINT_WORD}
     for seed, m in ONE_ROUND.items():
         pk, sk = scheme.keygen(seed)
         assert (pk, sk) == keys(65, seed)
@@ -216,8 +216,8 @@ def check_stack_and_cycles(preset, cc):
     assert_nothing_secret(signings, public)
     assert scheme.accepts(pk, m, sig)
 
-    assert 4 * len(signings[0].dead_stack) <= 72 * KIB
-    assert 4 * len(scheme.last.dead_stack) <= 12 * KIB
+    assert len(signings[0].dead_stack) <= 72 * KIB
+    assert len(scheme.last.dead_stack) <= 12 * KIB
     for outcome, most in zip((generated[0], signings[0], scheme.last), CYCLES[preset], strict=True):
         assert outcome.cycles <= 1000 * most
 

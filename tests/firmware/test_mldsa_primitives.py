@@ -7,7 +7,7 @@ from functools import cache
 import pytest
 from dilithium_py import ml_dsa
 from dilithium_py.utilities.utils import decompose, reduce_mod_pm
-from firmware.watcher import GUARD, as_bytes, as_words
+from firmware.caller import PAINT, as_bytes, as_words
 from support import machine
 
 from pqcore import Config, Machine
@@ -171,9 +171,9 @@ def test_uniform_sampling_with_rejections_at_each_boundary(name):
     for rejected in (0, 55, 56, 223, 224, 255):
         seeds = (bytes(32) + index.to_bytes(2, "little") for index in range(1 << 16))
         seed = next(each for each in seeds if is_rejected(each, rejected))
-        out = bytearray(4 * N) + GUARD
+        out = bytearray(4 * N) + 8 * PAINT
         run(name, "sample_uniform", out, seed[:32], int.from_bytes(seed[32:], "little"))
-        assert out == as_bytes([each for each in candidates(seed) if each < Q][:N]) + GUARD
+        assert out == as_bytes([each for each in candidates(seed) if each < Q][:N]) + 8 * PAINT
 
 
 def is_rejected(seed, position):

@@ -5,8 +5,8 @@ import random
 from functools import cache
 
 import pytest
+from firmware.caller import PAINT_WORD, Core, as_words
 from firmware.host import on_host
-from firmware.watcher import PAINT, Core, as_words, watched
 from support import nist_cases, slow_unless
 
 from pqcore.bench.schemes import SETS
@@ -29,8 +29,8 @@ class Scheme:
         name = f"slhdsa_shake_{self.name}_{function}"
         if self.core is None:
             return on_host(name, *arguments)
-        outcome = watched(self.core, name, *arguments, stack_bytes=2 * STACK_BYTES, **self.options)
-        assert 4 * len(outcome.dead_stack) <= STACK_BYTES
+        outcome = self.core.call(name, *arguments, **self.options)
+        assert len(outcome.dead_stack) <= STACK_BYTES
         self.outcomes.append(outcome)
         return outcome.value
 
@@ -105,13 +105,14 @@ def test_cycles_secrets_and_the_package_on_max(cc):
     assert scheme.accepts(pk, b"message", sig)
     for outcome, most in zip(scheme.outcomes, (165_000, 4_300_000, 300_000), strict=True):
         assert outcome.cycles <= most
-        assert {*as_words(sk[:32])}.isdisjoint(outcome.dead_stack)
+        assert {*as_words(sk[:32])}.isdisjoint(as_words(outcome.dead_stack))
 
     scheme.keygen(bytes(32) + sk[32:48])
     first, second = scheme.outcomes[0], scheme.outcomes[-1]
     assert first.cycles == second.cycles
-    roots = {*as_words(pk), *as_words(scheme.oracle.keygen(bytes(32) + sk[32:48])[0]), PAINT}
-    assert {a for a, b in zip(first.dead_stack, second.dead_stack, strict=True) if a != b} <= roots
+    roots = {*as_words(pk), *as_words(scheme.oracle.keygen(bytes(32) + sk[32:48])[0]), PAINT_WORD}
+    stacks = zip(as_words(first.dead_stack), as_words(second.dead_stack), strict=True)
+    assert {a for a, b in stacks if a != b} <= roots
 
 
 @slow
@@ -144,10 +145,8 @@ def test_the_short_hashes(preset, n):
 
     def ours(name, *arguments):
         out = bytearray(n)
-        outcome = watched(
-            Core(preset), f"slhdsa_hash_{name}{n}", out, prefix, *arguments, stack_bytes=1024
-        )
-        assert name == "node" or {*as_words(value)}.isdisjoint(outcome.dead_stack)
+        outcome = Core(preset).call(f"slhdsa_hash_{name}{n}", out, prefix, *arguments)
+        assert name == "node" or {*as_words(value)}.isdisjoint(as_words(outcome.dead_stack))
         return out
 
     def chain(x, steps):
@@ -165,8 +164,6 @@ def test_the_short_hashes(preset, n):
 
 def test_a_chain_on_horcrux_leaves_room_within_its_target():
     """Key generation is 280 of these and 47 more permutations, and may take 44 million cycles."""
-    chain = watched(
-        Core("horcrux"), "slhdsa_hash_secret16", bytearray(16), bytes(48), bytes(16), 15
-    )
+    chain = Core("horcrux").call("slhdsa_hash_secret16", bytearray(16), bytes(48), bytes(16), 15)
     assert 283 * chain.cycles <= 43_000_000
-    assert watched(Core("horcrux"), "pq_keccak_f1600", bytearray(200)).cycles <= 8900
+    assert Core("horcrux").call("pq_keccak_f1600", bytearray(200)).cycles <= 8900
