@@ -49,7 +49,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "nttcop": {"extensions": ("nttcop",)},
     "small": {"extensions": ("pqvalue1", "keccak"), "options": {"keccak.slices": 8}},
     "mid": {"extensions": ("pqvalue", "keccak", "lattice"), "options": {"keccak.slices": 8}},
-    "max": {"extensions": ("pqvalue", "keccak", "lattice", "clmul"), "pairing": "loads+stores"},
+    "max": {"extensions": ("pqvalue", "keccak", "lattice", "clmul", "hqc"), "pairing": "general"},
 }
 TRIMS = {
     "counters": "the counters cannot be written, and their upper halves read zero",
@@ -68,7 +68,7 @@ class Config:
     ram_size: int | None = None  # None: 4 MiB in simulation, and a board's own size on a board
     single_port_ram: bool = False  # the UP5K's: a bank for code and a bank for data
     trim: Sequence[str] = ()  # what is left out to save area: keys of TRIMS
-    pairing: str = "none"  # what issues beside a compute instruction: a key of PAIRINGS
+    pairing: str = "none"  # which instructions issue two at a time: a key of PAIRINGS
     model: Mapping[str, Any] | Knobs = ()  # timing rules that only the model engine has
     options: Mapping[str, Any] | Knobs = ()  # of the extensions, as EXTENSION.OPTION
     library_avoids: Sequence[str] = ()  # instructions that the library does without
@@ -240,6 +240,11 @@ class Config:
         return self.pairing != "none"
 
     @property
+    def issue_width(self) -> int:
+        """How many instructions can issue in a cycle."""
+        return 2 if self.paired else 1
+
+    @property
     def has_coprocessor(self) -> bool:
         return any(extension.is_coprocessor for extension in self.added)
 
@@ -247,7 +252,7 @@ class Config:
     def read_ports(self) -> int:
         """One each for rs1 and rs2, and a third if any instruction reads rd or rs3.
 
-        With paired issue, loads and stores have two more, and a write port of their own.
+        With paired issue, the side pipe has two more, and a write port of its own.
         """
         last = max(READ_PORT[field] for each in self.instructions for field in each.reads)
         return last + 1 + 2 * self.paired

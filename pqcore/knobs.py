@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from pqcore.errors import PqcoreError, unknown
-from pqcore.timing import Timing
+from pqcore.timing import Pairs, Timing, either_order
 
 Knobs = tuple[tuple[str, Any], ...]  # by dotted name, and hashable
 
@@ -47,7 +47,7 @@ def with_knobs(timing: Timing, knobs: Knobs) -> Timing:
             latencies[name.removeprefix(_LATENCY)] = _number(name, value, 1)
         elif name == "pairs":
             given = value if isinstance(value, tuple) else str(value).split(",")
-            changes[name] = tuple(_pair(each, timing) for each in given)
+            changes[name] = tuple(pair for each in given for pair in _pairs(each, timing))
         elif name == "predicts":
             if type(value) is not bool:
                 raise PqcoreError(f"model.predicts must be true or false, not {value!r}.")
@@ -69,14 +69,16 @@ def _groups(timing: Timing) -> dict[str, str]:
     return {group.lower(): group for groups in timing.groups.values() for group in groups}
 
 
-def _pair(text: object, timing: Timing) -> tuple[str, str]:
+def _pairs(text: object, timing: Timing) -> Pairs:
+    """Both orders of two groups, except that a branch can only be the second."""
     names, groups = str(text).lower().replace(" ", "").split("+"), _groups(timing)
     if len(names) != 2:
         raise PqcoreError(f'model.pairs lists two groups each, as in ["alu+load"], not {text!r}.')
     for name in names:
         if name not in groups:
             raise unknown("group of instructions", name, groups)
-    return groups[names[0]], groups[names[1]]
+    orders = either_order(groups[names[0]], groups[names[1]])
+    return tuple((older, younger) for older, younger in orders if older != "branch")
 
 
 def _latencies(given: dict[str, int], timing: Timing) -> dict[str, int]:

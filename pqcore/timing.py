@@ -5,24 +5,43 @@ its instruction issues. All results are written back from one stage, so nothing 
 port, and overwriting a register never stalls. No rule depends on a value.
 
 With paired issue, `issue_together` says whether the next two instructions are a pair. A pair waits
-as a whole. What the stack guard may have to stop issues alone.
+as a whole.
 """
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
+from pqcore.isa import stack_guard
 from pqcore.isa.extension import Extension
+from pqcore.isa.fields import Pattern
 from pqcore.isa.instruction import Instruction
 from pqcore.isa.rv32i import RV32I, Kind
 
 ALU_LATENCY = 1
 COMMIT_LATENCY = 2  # results that arrive at the commit point: loads, CSRs and stateful units
+QUEUE_WORDS = 8  # that wait between fetch and the pair stage
 
-# The values of the config key `pairing`, and the groups that each lets issue together.
-PAIRINGS = {
+Pairs = tuple[tuple[str, str], ...]  # groups of instructions: the older, then the younger
+
+
+def either_order(group: str, *others: str) -> Pairs:
+    return tuple(pair for other in others for pair in ((group, other), (other, group)))
+
+
+# The values of the config key `pairing`. A board's greeting has the place of its own.
+PAIRINGS: dict[str, Pairs] = {
     "none": (),
-    "loads": (("compute", "load"),),
-    "loads+stores": (("compute", "load"), ("compute", "store")),
+    "loads": either_order("compute", "load"),
+    "loads+stores": either_order("compute", "load", "store"),
+    "general": (
+        *either_order("compute", "load", "store", "alu"),
+        *either_order("branch", "load", "alu"),
+        *either_order("prompt", "alu"),
+        # What cannot be undone is never the younger beside what might cancel it.
+        ("store", "branch"),
+        ("prompt", "load"),
+        ("prompt", "store"),
+    ),
 }
 
 _BASE_GROUPS = {
@@ -33,6 +52,17 @@ _BASE_GROUPS = {
 }
 
 
+def _misaligned_jumps() -> Iterable[Pattern]:
+    for record in RV32I.values():
+        if record.kind in (Kind.BRANCH, Kind.JAL) and record.immediate_field:
+            half_a_word = record.immediate_field.insert(2)
+            yield record.pattern & Pattern(half_a_word, half_a_word)
+
+
+# Only the load or store of a pair may trap. So these words, which might trap too, never pair.
+ISSUES_ALONE = (*stack_guard.WATCHED, *_misaligned_jumps())
+
+
 @dataclass(frozen=True, kw_only=True)
 class Timing:
     """The dictionaries are by mnemonic."""
@@ -40,12 +70,13 @@ class Timing:
     latencies: dict[str, int]
     groups: dict[str, tuple[str, ...]]  # the narrowest first: "alu" or its extension, "compute"
     registers: dict[str, tuple[int, int]]  # how many it reads and writes
-    pairs: tuple[tuple[str, str], ...]  # groups, in either order
+    pairs: Pairs
     read_ports: int
     write_ports: int
     jump_penalty: int  # execute steers fetch: jal, and a branch that is taken or wrongly predicted
     redirect_penalty: int  # commit does: jalr, a trap, and all else that fetches again
-    predicts: bool  # decode takes jal and backward branches, a cycle sooner than execute would
+    predicts: bool  # fetch takes jal and backward branches before execute has seen them
+    has_queue: bool  # fetch runs ahead, two words a cycle
     wait_states: int = 0  # on each load and store to RAM
 
     def result_reason(self, mnemonic: str) -> str:
@@ -56,11 +87,8 @@ class Timing:
         """Whether these two issue together when they are independent."""
         older, younger = self.groups[first], self.groups[second]
         reads, writes = map(sum, zip(self.registers[first], self.registers[second], strict=True))
-        listed = any(
-            a in older and b in younger for pair in self.pairs for a, b in (pair, pair[::-1])
-        )
-        has_ports = reads <= self.read_ports and writes <= self.write_ports
-        return listed and has_ports and "branch" not in older
+        listed = any(a in older and b in younger for a, b in self.pairs)
+        return listed and reads <= self.read_ports and writes <= self.write_ports
 
     def issue_together(
         self, first: str, second: str, written: Collection[object], used: Iterable[object]
@@ -83,9 +111,9 @@ def timing_of(
         records += extension.instructions
         for record in extension.instructions:
             latencies[record.mnemonic] = extension.latency
-            groups[record.mnemonic] = (extension.name, *["compute"] * extension.pipelined)
-    # Choosing pairs takes a stage of its own, and prediction wins that cycle back for loops.
+            groups[record.mnemonic] = _groups_of(extension)
     paired = bool(PAIRINGS[pairing])
+    added_stages = 2 if paired else 0  # the queue and the pair stage
     return Timing(
         latencies=latencies,
         groups=groups,
@@ -93,10 +121,17 @@ def timing_of(
         pairs=PAIRINGS[pairing],
         read_ports=read_ports,
         write_ports=write_ports,
-        jump_penalty=1 + paired,
-        redirect_penalty=2 + paired,
+        jump_penalty=1 + added_stages,
+        redirect_penalty=2 + added_stages,
         predicts=paired,
+        has_queue=paired,
     )
+
+
+def _groups_of(extension: Extension) -> tuple[str, ...]:
+    if extension.pipelined:
+        return extension.name, "compute"
+    return (extension.name, "prompt") if extension.is_prompt else (extension.name,)
 
 
 def writeback_depth(extensions: Iterable[Extension]) -> int:

@@ -9,16 +9,9 @@ from functools import cached_property, reduce
 from io import BytesIO
 from operator import xor
 
-from pqcore.reference.carryless import carryless_product
+from pqcore.reference.carryless import field_product
 
 _STREAM_BYTES = 10_000  # more than any sampler reads
-
-
-def field_product(a: int, b: int) -> int:
-    product = carryless_product(a, b)
-    for shift in reversed(range(7)):
-        product ^= (product >> 8 + shift) * 0x11B << shift
-    return product
 
 
 def reed_muller(byte: int) -> bytes:

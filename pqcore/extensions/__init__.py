@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from pqcore.extensions import btf, clmul, horcrux, keccak, lattice, nttcop, pqvalue
+from pqcore.extensions import btf, clmul, horcrux, hqc, keccak, lattice, nttcop, pqvalue
 from pqcore.extensions.clmul.standard import zbkc
 from pqcore.extensions.horcrux.groups import GROUPS
 from pqcore.extensions.pqvalue.without_butterflies import pqvalue1
@@ -48,12 +48,15 @@ BUILT_IN = {
         BuiltIn(btf.extension, 0b100),
         BuiltIn(nttcop.extension, 0b1000),
         BuiltIn(
-            keccak.extension, 0b1_0000, variants=[Variant("narrow keccak", 1 << 13, {"slices": 8})]
+            keccak.extension,
+            1 << 4 | 1 << 14,
+            variants=[Variant("narrow keccak", 1 << 13, {"slices": 8})],
         ),
         BuiltIn(lattice.extension, 0b10_0000),
         BuiltIn(zbkc, 0b0100_0000, is_standard=True),
         BuiltIn(clmul.extension, 0b1100_0000),
         *(BuiltIn(group, 1 << bit) for bit, group in enumerate(GROUPS, 8)),
         BuiltIn(horcrux.extension, 0b1_1111 << 8),
+        BuiltIn(hqc.extension, 1 << 15),
     )
 }

@@ -99,7 +99,7 @@ def check_ram(config: Config, board: Board) -> None:
 
 def _ram_blocks(size: int, config: Config, board: Board) -> int:
     """With paired issue RAM is two banks, and each takes its block RAMs in whole steps."""
-    family, step = board.chip.family, RAM_STEP * (1 + config.paired)
+    family, step = board.chip.family, RAM_STEP * config.issue_width
     return math.ceil(size / step) * step * family.ram_copies // family.bram_bytes
 
 

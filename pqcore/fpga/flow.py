@@ -59,7 +59,7 @@ class Design:
         self, config: Config, board: Board, *, mhz: float | None = None, baud: int | None = None
     ) -> None:
         config.require_rtl()
-        self._given, self._banks = (config, board), 1 + config.paired
+        self._given, self._banks = (config, board), config.issue_width
         self.board, self.config = board.tuned_for(config), board.fit(config)
         self.family = board.chip.family
         self._pins = f"top.{self.family.constraints}"

@@ -11,7 +11,7 @@ from pqcore.fpga.family import ICE40
 from pqcore.toolchain import yowasp
 from pqcore.toolchain.cache import cached
 from pqcore.toolchain.progress import log
-from pqcore.units.slow_wire import BOXES_AS_WIRES, BOXES_FOR_MAPPING
+from pqcore.units.mapper import BOXES_AS_WIRES, BOXES_FOR_MAPPING
 
 _CONFLICT = re.compile(r"^Warning: (Driver-driver conflict|multiple conflicting drivers)", re.M)
 # How the ice40_dsp pass logs each register that it moves into a DSP block.
@@ -23,6 +23,7 @@ def synthesise(rtlil: str, command: str) -> Path:
     """The folder that holds top.json and yosys.log. `command` ends with a synth pass."""
     passes = [
         "read_rtlil top.il",
+        "delete t:$check t:$print",  # Assert and Print are for simulators
         "read_verilog -lib -specify boxes.v",
         f"{command} -top top -run :check",
     ]

@@ -122,6 +122,10 @@ class Extension:
             return f"a StatefulUnit's latency is at least {HANDSHAKE_LATENCY}"
         if self.is_coprocessor and self.latency not in (0, HANDSHAKE_LATENCY):
             return "a Coprocessor answers in the next cycle and then works on, so leave out latency"
+        if self.is_prompt and (self.pipelined or self.is_coprocessor):
+            return "only a StatefulUnit that is not a Coprocessor can have `is_prompt`"
+        if self.is_prompt and self.latency not in (0, HANDSHAKE_LATENCY):
+            return "a prompt unit answers in the next cycle, so leave out latency or `is_prompt`"
         if self.is_coprocessor and self.state is None:
             return "a Coprocessor needs `state`, which is called as state(memory, reach)"
         return None
@@ -131,6 +135,8 @@ class Extension:
             name = record.mnemonic
             if record.legal and self.pipelined:
                 return f"{name} has `legal`, but only a StatefulUnit can refuse operands"
+            if record.legal and self.is_prompt:
+                return f"{name} has `legal`, but a unit with `is_prompt` cannot refuse operands"
             if record.domain and (self.state or record.legal):
                 return f"{name} has a role or a domain, so it cannot have `state` or `legal`"
             if isinstance(record, BackgroundInstruction):
@@ -204,6 +210,10 @@ class Extension:
     @property
     def is_coprocessor(self) -> bool:
         return self.unit is not None and self.unit.has_memory_port
+
+    @property
+    def is_prompt(self) -> bool:
+        return self.unit is not None and self.unit.is_prompt
 
     @property
     def source_count(self) -> int:

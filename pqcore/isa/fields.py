@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 WORD_MASK = 0xFFFF_FFFF
 
@@ -91,3 +92,22 @@ REGISTER_NAMES = (
 def registers_in(word: int, fields: Iterable[str]) -> tuple[int, ...]:
     """The numbers in these fields, but for x0, which nothing waits for."""
     return tuple(filter(None, (REGISTER_FIELDS[name].extract(word) for name in fields)))
+
+
+class Pattern(NamedTuple):
+    """The words whose bits under `mask` equal `match`."""
+
+    mask: int
+    match: int
+
+    def __and__(self, other: "Pattern") -> "Pattern":
+        return Pattern(self.mask | other.mask, self.match | other.match)
+
+    def fits(self, word: int) -> bool:
+        return word & self.mask == self.match
+
+    def overlaps(self, other: "Pattern") -> bool:
+        return (self.match ^ other.match) & self.mask & other.mask == 0
+
+    def without(self, bit: int) -> "Pattern":
+        return Pattern(self.mask & ~(1 << bit), self.match & ~(1 << bit))

@@ -6,7 +6,15 @@ from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 
 from pqcore.errors import PqcoreError, blame, blamed, user_location
-from pqcore.isa.fields import IMM_I, IMMEDIATE_PLACES, REGISTER_FIELDS, SELECTORS, WORD_MASK, Field
+from pqcore.isa.fields import (
+    IMM_I,
+    IMMEDIATE_PLACES,
+    REGISTER_FIELDS,
+    SELECTORS,
+    WORD_MASK,
+    Field,
+    Pattern,
+)
 from pqcore.isa.role import Domain, Role
 
 MAX_SOURCES = 3
@@ -161,6 +169,10 @@ class Instruction:
     def match(self) -> int:
         """The value of those bits."""
         return sum(SELECTORS[name].insert(value) for name, value in self._selectors.items())
+
+    @property
+    def pattern(self) -> Pattern:
+        return Pattern(self.mask, self.match)
 
     @property
     def is_partial(self) -> bool:

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, partial
 
 from pqcore.isa import fields
 from pqcore.isa.fields import WORD_MASK, Field, signed
@@ -31,9 +31,26 @@ class Kind(Enum):
     WFI = auto()
 
 
+class AluOperation(Enum):
+    """What a base instruction asks of the ALU."""
+
+    ADD = auto()
+    SUB = auto()
+    SLL = auto()
+    SLT = auto()
+    SLTU = auto()
+    XOR = auto()
+    SRL = auto()
+    SRA = auto()
+    OR = auto()
+    AND = auto()
+    PASS = auto()  # its result is made beside the ALU, from the pc
+
+
 @dataclass(frozen=True, kw_only=True)
 class BaseInstruction(Instruction):
     kind: Kind
+    alu: AluOperation | None = None
     reference: Callable[..., Results] = lambda: None
     immediate_field: Field | None = None  # the standard places it, so there is no `immediate`
     funct12: int | None = None  # given by the instructions whose whole word is fixed
@@ -54,6 +71,10 @@ class BaseInstruction(Instruction):
 
 def kind_of(record: Instruction) -> Kind | None:
     return record.kind if isinstance(record, BaseInstruction) else None
+
+
+def is_access(record: Instruction) -> bool:
+    return kind_of(record) in (Kind.LOAD, Kind.STORE)
 
 
 def _less(a: int, b: int) -> bool:
@@ -99,24 +120,28 @@ _SYSTEM = {Kind.ECALL: 0x000, Kind.EBREAK: 0x001, Kind.MRET: 0x302, Kind.WFI: 0x
 
 def _records() -> list[BaseInstruction]:
     make, rs1 = BaseInstruction, ("rs1",)
+    # The ALU adds zero to the immediate of a lui, and to the source of a CSR instruction.
+    adds, passes = AluOperation.ADD, AluOperation.PASS
     # fmt: off
     records = [
-        make("lui", kind=Kind.LUI, opcode=0x37, reads=(), immediate_field=fields.IMM_U),
-        make("auipc", kind=Kind.AUIPC, opcode=0x17, reads=(), immediate_field=fields.IMM_U),
-        make("jal", kind=Kind.JAL, opcode=0x6F, reads=(), immediate_field=fields.IMM_J),
-        make("jalr", kind=Kind.JALR, opcode=0x67, funct3=0, reads=rs1,
+        make("lui", kind=Kind.LUI, alu=adds, opcode=0x37, reads=(), immediate_field=fields.IMM_U),
+        make("auipc", kind=Kind.AUIPC, alu=passes, opcode=0x17, reads=(),
+             immediate_field=fields.IMM_U),
+        make("jal", kind=Kind.JAL, alu=passes, opcode=0x6F, reads=(), immediate_field=fields.IMM_J),
+        make("jalr", kind=Kind.JALR, alu=passes, opcode=0x67, funct3=0, reads=rs1,
              immediate_field=fields.IMM_I),
         make("fence", kind=Kind.FENCE, opcode=0x0F, funct3=0, reads=(), writes=()),
         make("fence.i", kind=Kind.FENCE_I, opcode=0x0F, funct3=1, reads=(), writes=()),
     ]
     for name, (immediate_name, funct3, funct7, meaning) in _ARITHMETIC.items():
-        records.append(make(name, kind=Kind.COMPUTE, opcode=0x33, funct3=funct3, funct7=funct7,
-                            reference=meaning))
+        compute = partial(make, kind=Kind.COMPUTE, alu=AluOperation[name.upper()], funct3=funct3,
+                          reference=meaning)
+        records.append(compute(name, opcode=0x33, funct7=funct7))
         if immediate_name:
             shifts = name in ("sll", "srl", "sra")
-            records.append(make(immediate_name, kind=Kind.COMPUTE, opcode=0x13, funct3=funct3,
-                                funct7=funct7 if shifts else None, reads=rs1, reference=meaning,
-                                immediate_field=fields.SHIFT_AMOUNT if shifts else fields.IMM_I))
+            records.append(compute(immediate_name, opcode=0x13, reads=rs1,
+                                   funct7=funct7 if shifts else None,
+                                   immediate_field=fields.SHIFT_AMOUNT if shifts else fields.IMM_I))
     for name, (funct3, condition) in _BRANCHES.items():
         records.append(make(name, kind=Kind.BRANCH, opcode=0x63, funct3=funct3, writes=(),
                             immediate_field=fields.IMM_B, reference=condition))
@@ -128,8 +153,9 @@ def _records() -> list[BaseInstruction]:
                             immediate_field=fields.IMM_S))
     for name, (funct3, update) in _CSR_UPDATES.items():
         for suffix, form, reads in (("", 0, rs1), ("i", 4, ())):
-            records.append(make(name + suffix, kind=Kind.CSR, opcode=0x73, funct3=funct3 | form,
-                                reads=reads, immediate_field=fields.CSR_NUMBER, reference=update))
+            records.append(make(name + suffix, kind=Kind.CSR, alu=adds, opcode=0x73,
+                                funct3=funct3 | form, reads=reads,
+                                immediate_field=fields.CSR_NUMBER, reference=update))
     for kind, funct12 in _SYSTEM.items():
         records.append(make(kind.name.lower(), kind=kind, opcode=0x73, funct3=0, funct12=funct12,
                             reads=(), writes=()))

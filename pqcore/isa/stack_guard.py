@@ -11,22 +11,29 @@ the limit and the result is below. So a stack that lies wholly below the limit i
 A limit of zero turns the guard off.
 """
 
-from pqcore.isa.fields import IMM_I, REGISTER_FIELDS, REGISTER_NAMES
-from pqcore.isa.rv32i import RV32I, Kind
+from pqcore.isa.fields import REGISTER_FIELDS, REGISTER_NAMES, Pattern
+from pqcore.isa.rv32i import RV32I
 
 STACK_POINTER = REGISTER_NAMES.index("sp")
 LIMIT_ALIGNMENT = 16  # that of sp, so lower bits of the limit are not stored
 
 STEPS = tuple(RV32I[mnemonic] for mnemonic in ("add", "addi", "sub"))
-ARITHMETIC = [each for each in RV32I.values() if each.kind in (Kind.COMPUTE, Kind.LUI, Kind.AUIPC)]
-
-# The bits that make a word `addi sp, sp, N` with N >= 0, which can never overflow.
-_RD, _RS1 = REGISTER_FIELDS["rd"], REGISTER_FIELDS["rs1"]
-POP_MASK = RV32I["addi"].mask | _RD.mask | _RS1.mask | IMM_I.insert(-(1 << IMM_I.width - 1))
-POP_MATCH = RV32I["addi"].encode(rd=STACK_POINTER, rs1=STACK_POINTER)
 
 
-def issues_alone(word: int) -> bool:
-    """Only the load or store of a pair may trap, so arithmetic that writes sp never pairs."""
-    is_arithmetic = any(word & each.mask == each.match for each in ARITHMETIC)
-    return is_arithmetic and _RD.extract(word) == STACK_POINTER and word & POP_MASK != POP_MATCH
+def _watched() -> list[Pattern]:
+    """The words that the guard must see. `addi` from sp with an immediate of 0 or more is not
+    among them, since it can never overflow."""
+    rd, rs1, sign = REGISTER_FIELDS["rd"], REGISTER_FIELDS["rs1"], 1 << 31
+    writes_sp, reads_sp = (Pattern(x.mask, x.insert(STACK_POINTER)) for x in (rd, rs1))
+    add, addi, sub = (each.pattern for each in STEPS)
+    # rs1 is another register if any one of its bits differs from sp's.
+    bits = (rs1.insert(1 << n) for n in range(rs1.width))
+    reads_other = [Pattern(bit, bit & ~reads_sp.match) for bit in bits]
+    return [
+        *(each & reads_sp for each in (add, sub, addi & Pattern(sign, sign))),
+        *(addi & writes_sp & each for each in reads_other),
+        *(RV32I[mnemonic].pattern & writes_sp for mnemonic in ("lui", "auipc")),
+    ]
+
+
+WATCHED = _watched()

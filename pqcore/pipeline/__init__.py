@@ -1,1 +1,1 @@
-"""The in-order pipeline. `core` joins the stages; nothing here names an extension."""
+"""The in-order pipeline. Start at `core.py`. Nothing here names an extension."""

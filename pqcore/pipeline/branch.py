@@ -1,25 +1,63 @@
-"""Whether a branch is taken. It steers the same cycle's fetch, so every level of logic counts."""
+"""Branches and `jal`. Execute decides them in time to steer the same cycle's fetch."""
 
-from amaranth.hdl import Cat, Module, Mux, Value
+from amaranth.hdl import Module, Mux, Signal
+from amaranth.lib import data, wiring
+from amaranth.lib.wiring import In, Out
 
-from pqcore.units.logic import named
-from pqcore.units.slow_wire import all_of, finished
+from pqcore.isa.fields import SELECTORS
+from pqcore.pipeline.bus import JUMP
+from pqcore.pipeline.patterns import field_value
+from pqcore.units.comparator import comparison
 
 
-def is_taken(
-    m: Module, platform: object, funct3: Value, a: Value, b: Value, *, branch: Value, jump: Value
-) -> Value:
-    """High for a `jump`, and for a `branch` whose condition holds."""
-    negated, is_unsigned, on_order = funct3
+class Branch(wiring.Component):
+    """`jump` corrects fetch, if that has not gone the way that the instruction goes."""
 
-    # A carry chain of its own, which can lie next to the fetch logic. Its last stage forces it
-    # high for all but an ordering branch, so that one LUT can decide every case.
-    signs = (~is_unsigned).shift_left(31)
-    forced = finished(m, platform, ~(branch & on_order))
-    at_least = (Cat(1, a ^ signs, 1) + Cat(1, ~b ^ signs, forced))[34]
-    pairs = Cat(a[n : n + 2] == b[n : n + 2] for n in range(0, 32, 2))
-    equal = finished(m, platform, all_of(m, platform, finished(m, platform, pairs)))
+    instruction: data.View
+    starting: Signal  # it has its operands, and nothing older can cancel it any more
+    a: Signal
+    b: Signal
+    following_pc: Signal
 
-    on_equality, flips = finished(m, platform, Cat(branch & ~on_order, Mux(branch, negated, jump)))
-    taken = Mux(on_equality, equal, ~at_least) ^ flips
-    return finished(m, platform, named(m, "taken", taken))
+    target: Signal  # pc + the immediate
+    jump: data.View
+    misaligned: Signal  # it is taken, and the target is not a whole word
+
+    def __init__(self, decoded: data.StructLayout) -> None:
+        super().__init__(
+            {
+                "instruction": In(decoded),
+                "starting": In(1),
+                "a": In(32),
+                "b": In(32),
+                "following_pc": In(32),
+                "target": Out(32),
+                "jump": Out(JUMP),
+                "misaligned": Out(1),
+            }
+        )
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        instruction, kind = self.instruction, self.instruction.kind
+        negated, is_unsigned, on_order = field_value(instruction.word, SELECTORS["funct3"])
+        is_branch, is_jal = self.starting & kind.branch, self.starting & kind.jal
+        predicted = self.starting & instruction.predicted
+
+        # A branch is taken if its comparison ^ negated. Fetch was wrong if taken ^ predicted.
+        fetch_was_wrong = comparison(
+            m,
+            self.a,
+            self.b,
+            equal=is_branch & ~on_order,
+            less=is_branch & on_order,
+            signed=~is_unsigned,
+            inverted=(is_branch & negated | is_jal) ^ predicted,
+        )
+        m.d.comb += [
+            self.target.eq(instruction.pc + instruction.immediate),
+            self.jump.taken.eq(fetch_was_wrong),
+            self.jump.target.eq(Mux(instruction.predicted, self.following_pc, self.target)),
+            self.misaligned.eq((fetch_was_wrong ^ predicted) & instruction.immediate[1]),
+        ]
+        return m

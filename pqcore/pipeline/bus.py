@@ -17,6 +17,7 @@ FETCH_BUS = wiring.Signature(
         "next_address": Out(32),
         "next_word": In(32),
         "has_next": In(1),
+        "invalidate": Out(1),
     }
 )
 
@@ -37,8 +38,11 @@ DATA_BUS = wiring.Signature(
 class FetchBus(wiring.PureInterface):
     """The core shows an address in every cycle, and `valid` answers that of the cycle before.
 
-    A memory that needs longer leaves `valid` low. The core then shows the same address again,
-    or another if it has changed its mind. `valid` is low in the first cycle after a reset.
+    A memory that needs longer refuses, by leaving `valid` low. The core then shows the same address
+    again, or another if it has changed its mind. `valid` is low in the first cycle after a reset.
+
+    A `fence.i` raises `invalidate` for one cycle, when all older stores are done. A memory that
+    keeps copies of words must read them anew, beginning with the address of that cycle.
 
     `address` is the jump's target if it is taken, and else `unless_jump`. A memory with an address
     multiplexer of its own can use those, to keep the late `taken` for its last level of logic.
@@ -56,13 +60,15 @@ class FetchBus(wiring.PureInterface):
     next_address: Signal
     next_word: Signal
     has_next: Signal
+    invalidate: Signal
 
 
 class DataBus(wiring.PureInterface):
     """A request lasts one cycle and cannot be refused; `done` answers it in a later cycle.
 
-    The next request comes in the cycle of `done` at the earliest. `lanes` has a bit for each byte
-    of the word that is moved. `error` counts only beside `done`.
+    The next request comes in the cycle of `done` at the earliest. `write` is high only beside
+    `request`. `lanes` has a bit for each byte of the word that is moved. `error` counts only beside
+    `done`.
     """
 
     request: Signal

@@ -1,51 +1,72 @@
 """The core: its stages, and the wires between them.
 
-    fetch -> decode -> execute -> commit -> ... -> write-back
-                          ^__________|________________|  forwarding (issue)
+      +-------------- redirect: jalr, trap, CSR write ---------+
+      |  +----------- jump: taken branch, jal --+              |
+      v  v                                      |              |
+    fetch.py ------> decode.py ----------> execute.py ---> commit.py
+                        |                    ^  |              |
+                        v                    |  v              v
+                     forwarding.py ----------+  writeback.py: slot 0, slot 1, ...
+                        ^     ^                      |            |
+                        |     +-- results in flight -+            v
+                        +------------------------------------ regfile.py
 
-Two signals hold things up. `stalled` keeps one instruction in execute while older ones move on.
-`advance` is low while commit waits, and then nothing moves.
+hazards.py decides when the stages wait, and stages.py lists what passes between them.
 
-With paired issue, the same stages carry a load or store beside the other instruction.
+Decode, execute and write-back together are a *pipe*. This core has one. The folder `paired` adds a
+second, to issue two instructions a cycle.
 """
 
-from functools import partial
+from typing import NamedTuple
 
-from amaranth.hdl import EnableInserter, Module, Value
+from amaranth.hdl import Assert, Cat, Const, EnableInserter, Module, Value
 from amaranth.lib import wiring
 from amaranth.lib.data import View
 from amaranth.lib.wiring import In, Out
 
+from pqcore import timing
 from pqcore.config import Config
 from pqcore.isa.privileged import Cause
 from pqcore.memory_map import RAM_BASE, Region
 from pqcore.pipeline.bus import DATA_BUS, FETCH_BUS, DataBus, FetchBus
 from pqcore.pipeline.commit import Commit
 from pqcore.pipeline.csr import INTERRUPT_LINES
-from pqcore.pipeline.decode import Decoder
+from pqcore.pipeline.decode import Decode
 from pqcore.pipeline.execute import Execute
 from pqcore.pipeline.fetch import Fetch
-from pqcore.pipeline.issue import Issue
-from pqcore.pipeline.pairing import PairedFetch
-from pqcore.pipeline.probe import PROBE, probe
-from pqcore.pipeline.retire import RETIRED, retired
+from pqcore.pipeline.forwarding import Forwarding
+from pqcore.pipeline.hazards import Hazards
+from pqcore.pipeline.regfile import RegisterFile
 from pqcore.pipeline.shared_bus import SharedBus
+from pqcore.pipeline.stack_guard import StackGuard
+from pqcore.pipeline.stages import Repertoire, in_flight_signature
 from pqcore.pipeline.units import Units
-from pqcore.pipeline.writeback import Writeback
+from pqcore.pipeline.watch.probe import PROBE
+from pqcore.pipeline.watch.retire import RETIRED, Standing, retired
+from pqcore.pipeline.writeback import Maker, Writeback
+from pqcore.units.logic import named
 
 WATCHER = "watcher"  # the submodule with the logic that only simulators have
 
 
 def watching_ports(config: Config) -> dict[str, wiring.Member]:
-    return {"retired": Out(RETIRED).array(1 + config.paired), "probe": Out(PROBE)}
+    return {"retired": Out(RETIRED).array(config.issue_width), "probe": Out(PROBE)}
+
+
+class Pipe(NamedTuple):
+    decode: Decode
+    execute: Execute
+    writeback: Writeback
 
 
 class Core(wiring.Component):
     fetch: FetchBus
     data: DataBus
     interrupts: View
-    retired: list[View]  # these two only with `retire_port`
+    retired: list[View]  # for each pipe. These two are there only with `retire_port`
     probe: View
+
+    forwarding: type[Forwarding] = Forwarding
 
     def __init__(
         self,
@@ -57,9 +78,18 @@ class Core(wiring.Component):
     ) -> None:
         """`reach` is where a coprocessor may read and write; by default, the config's RAM."""
         config.require_rtl()
-        self._config, self._reach = config, reach or config.ram
-        self._reset_address = reset_address
-        self._retire_port = retire_port
+        self._config, self._retire_port = config, retire_port
+        self._slots = timing.writeback_depth(config.all_extensions)
+        repertoires = self._repertoires()
+
+        self._fetch = Fetch(width=config.issue_width, reset_address=reset_address)
+        self._units = Units(repertoires[0], reach or config.ram)
+        self._stack_guard = StackGuard()
+        self._commit = Commit(config)
+        self._hazards = Hazards()
+        self._flow = self._hazards.flow
+        self._pipes = [self._make_pipe(each) for each in repertoires]
+        self._main, self._memory = self._pipes[0], self._pipes[-1]  # the last loads and stores
         super().__init__(
             {
                 "fetch": Out(FETCH_BUS),
@@ -69,109 +99,219 @@ class Core(wiring.Component):
             }
         )
 
+    def _repertoires(self) -> list[Repertoire]:
+        return [Repertoire(self._config.instructions, self._config.all_extensions)]
+
+    def _make_pipe(self, repertoire: Repertoire) -> Pipe:
+        execute, commit = Execute(repertoire), self._commit
+        kind, uses_unit = execute.instruction.kind, execute.instruction.unit
+        makers = [
+            Maker(kind.load, timing.COMMIT_LATENCY, [commit.loaded]),
+            Maker(kind.csr, timing.COMMIT_LATENCY, [commit.csr_value]),
+        ]
+        for index, extension in enumerate(repertoire.extensions):
+            # Commit waits for a stateful unit, however long that takes.
+            latency = extension.latency if extension.pipelined else timing.COMMIT_LATENCY
+            results = self._units.results[index][: extension.result_count]
+            makers.append(Maker(uses_unit[index], latency, results))
+        writeback = Writeback(makers, slots=self._slots, lanes=repertoire.result_count)
+        return Pipe(Decode(repertoire), execute, writeback)
+
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        config = self._config
-        front_end = partial(PairedFetch, config) if config.paired else Fetch
-        m.submodules.fetch = fetch = front_end(reset_address=self._reset_address)
-        m.submodules.decoder = decoder = Decoder(config)
-        m.submodules.execute = execute = Execute(config)
-        m.submodules.units = units = Units(config, self._reach)
-        m.submodules.commit = commit = Commit(config)
-        issue, writeback = Issue(config), Writeback(config)
-        m.submodules.issue = EnableInserter(commit.advance)(issue)
-        m.submodules.writeback = EnableInserter(commit.advance)(writeback)
+        m.submodules.fetch = self._fetch
+        for number, pipe in enumerate(self._pipes):
+            m.submodules[f"decode{number}"] = pipe.decode
+            m.submodules[f"execute{number}"] = pipe.execute
+            m.submodules[f"writeback{number}"] = self._unless_frozen(pipe.writeback)
+        m.submodules.units = self._units
+        m.submodules.stack_guard = self._stack_guard
+        m.submodules.commit = self._commit
+        m.submodules.hazards = self._hazards
 
-        data = self.data
-        if config.has_coprocessor:
-            m.submodules.shared_bus = shared = SharedBus()
-            wiring.connect(m, wiring.flipped(self.data), shared.bus)
-            wiring.connect(m, units.memory, shared.coprocessor)
-            data, kind = shared.pipeline, execute.instruction.kind
-            is_its_trap = commit.instruction.cause.as_value() == Cause.COPROCESSOR_FAULT
-            m.d.comb += [
-                shared.claimed.eq(execute.offering & (kind.load | kind.store)),
-                shared.reported.eq(commit.trapping & is_its_trap),
-                units.coprocessor_runs.eq(shared.coprocessor_runs),
-                units.coprocessor_failed.eq(shared.failed),
-                execute.coprocessor_failed.eq(shared.failed),
-            ]
+        self._connect_fetch(m)
+        self._connect_fetch_to_decode(m)
+        for pipe in self._pipes:
+            self._connect_pipe(m, pipe)
+        self._connect_hazards(m, self._connect_operands(m))
+        self._connect_units(m)
+        self._connect_stack_guard(m)
+        self._connect_data_bus(m)
+        self._connect_execute_to_commit(m)
+        self._connect_commit(m)
+        if self._retire_port:
+            self._connect_watchers(m)
+        return m
 
-        wiring.connect(m, wiring.flipped(self.fetch), fetch.bus)
-        wiring.connect(m, writeback.in_flight, issue.in_flight)
+    def _unless_frozen(self, part: wiring.Component) -> wiring.Component:
+        return EnableInserter(self._flow.advance)(part)
+
+    def _connect_fetch(self, m: Module) -> None:
+        wiring.connect(m, wiring.flipped(self.fetch), self._fetch.bus)
         m.d.comb += [
-            fetch.jump.eq(execute.jump),
-            fetch.redirect.eq(commit.redirect),
-            fetch.hold.eq(execute.stalled | ~commit.advance),
-            decoder.word.eq(fetch.word),
+            self._fetch.jump.eq(self._main.execute.jump),
+            self._fetch.redirect.eq(self._commit.redirect),
+            self._fetch.invalidate.eq(self._commit.invalidate),
         ]
+
+    def _connect_fetch_to_decode(self, m: Module) -> None:
+        """Memory's own output register is the register between the two stages."""
+        (fetched,), execute = self._fetch.fetched, self._main.execute
         m.d.comb += [
-            issue.decoded.eq(decoder.decoded),
-            issue.instruction.eq(execute.instruction),
-            issue.stalled.eq(execute.stalled),
+            self._main.decode.fetched.eq(fetched),
+            self._fetch.hold.eq(self._flow.stall | ~self._flow.advance),
+            # Nothing is predicted, so decode has the next pc in sequence, which saves an adder.
+            execute.following_pc.eq(fetched.pc),
         ]
+        in_sequence = fetched.pc == (execute.instruction.pc + 4)[:32]
+        m.d.sync += Assert(~execute.present | in_sequence, "decode is not a word ahead of execute")
+
+    def _connect_pipe(self, m: Module, pipe: Pipe) -> None:
+        decode, execute, writeback = pipe
         m.d.comb += [
-            execute.fetched.eq(fetch.valid),
-            execute.fetch_error.eq(fetch.error),
-            execute.fetched_pc.eq(fetch.pc),
-            execute.legal.eq(decoder.legal),
-            execute.decoded.eq(decoder.decoded),
-            execute.interrupt.eq(commit.interrupt),
-            *(port.eq(value) for port, value in zip(execute.operands, issue.operands, strict=True)),
-            execute.waiting.eq(issue.waiting),
-            execute.unit_blocked.eq(units.blocked),
-            execute.unit_busy.eq(units.busy),
-            execute.stack_limit.eq(commit.stack_limit),
-            execute.trapping.eq(commit.trapping),
-            execute.wake.eq(commit.wake),
-            execute.unit_illegal.eq(units.illegal),
-            execute.advance.eq(commit.advance),
-            execute.flush.eq(commit.redirect.taken),
+            execute.decoded.eq(decode.decoded),
+            execute.interrupt.eq(self._commit.interrupt),
+            execute.flow.eq(self._flow),
+            writeback.present.eq(execute.present),
+            writeback.issuing.eq(execute.issuing),
+            writeback.destinations.eq(execute.instruction.destinations),
+            writeback.alu_result.eq(execute.result),
         ]
+
+    def _connect_operands(self, m: Module) -> Value:
+        """A `Forwarding` for each operand. Gives whether one is missing."""
+        config, kind = self._config, self.forwarding
+        lanes = config.write_ports
+        regfile = RegisterFile(
+            read_ports=config.read_ports, write_ports=lanes, at_once=kind.reads_file_at_once
+        )
+        m.submodules.regfile = self._unless_frozen(regfile)
+
+        # The lanes of all pipes, side by side.
+        in_flight = in_flight_signature(self._slots, lanes).create(path=("in_flight",))
+        for slot in range(self._slots):
+            rows = [pipe.writeback.in_flight for pipe in self._pipes]
+            in_flight.now[slot] = [result for row in rows for result in row.now[slot]]
+            in_flight.next[slot] = [result for row in rows for result in row.next[slot]]
+        for result, port in zip(in_flight.next[-1], regfile.writes, strict=True):
+            m.d.comb += port.eq(result)
+
+        missing = []
+        for decode, execute, _ in self._pipes:
+            for index, operand in enumerate(execute.operands):
+                forwarding, port = kind(self._slots, lanes), len(missing)
+                m.submodules[f"forwarding{port}"] = self._unless_frozen(forwarding)
+                wiring.connect(m, in_flight, forwarding.in_flight)
+                wiring.connect(m, forwarding.file, regfile.reads[port])
+                m.d.comb += [
+                    forwarding.in_decode.eq(decode.decoded.sources[index]),
+                    forwarding.in_execute.eq(execute.instruction.sources[index]),
+                    forwarding.stall.eq(self._flow.stall),
+                    operand.eq(forwarding.operand),
+                ]
+                missing.append(execute.running & forwarding.missing)
+        return named(m, "operand_missing", Cat(missing).any())
+
+    def _connect_hazards(self, m: Module, operand_missing: Value) -> None:
+        hazards, execute = self._hazards, self._main.execute
         m.d.comb += [
-            data.request.eq(execute.request),
-            data.address.eq(execute.address),
-            data.write.eq(execute.instruction.kind.store),
-            data.lanes.eq(execute.lanes),
-            data.write_data.eq(execute.write_data),
+            hazards.running.eq(execute.running),
+            hazards.kind.eq(execute.instruction.kind),
+            hazards.operand_missing.eq(operand_missing),
+            hazards.unit_blocked.eq(self._units.blocked),
+            hazards.any_unit_busy.eq(self._units.any_busy),
+            hazards.interrupt_pending.eq(self._commit.interrupt_pending),
+            hazards.committing.eq(self._commit.instruction),
+            hazards.bus_done.eq(self._commit.bus_done),
+            hazards.unit_done.eq(self._units.done),
+            hazards.redirecting.eq(self._commit.redirect.taken),
+            execute.may_start.eq(~operand_missing),
         ]
+
+    def _connect_units(self, m: Module) -> None:
+        units, execute = self._units, self._main.execute
+        for port, operand in zip(units.operands, execute.operands, strict=True):
+            m.d.comb += port.eq(operand)
         m.d.comb += [
             units.instruction.eq(execute.instruction),
-            *(port.eq(value) for port, value in zip(units.operands, issue.operands, strict=True)),
-            units.offering.eq(execute.offering),
-            units.advance.eq(commit.advance),
+            units.starting.eq(execute.starting),
+            units.advance.eq(self._flow.advance),
+            execute.refused_by_unit.eq(units.refuses),
         ]
-        m.d.comb += [
-            commit.executed.eq(execute.executed),
-            commit.alu_result.eq(writeback.in_flight.values[0][0]),
-            commit.bus_done.eq(data.done),
-            commit.bus_error.eq(data.error),
-            commit.bus_data.eq(data.read_data),
-            commit.unit_done.eq(units.done),
-            commit.interrupt_lines.eq(self.interrupts),
-        ]
-        m.d.comb += [
-            writeback.running.eq(execute.running),
-            writeback.issuing.eq(execute.issuing),
-            writeback.instruction.eq(execute.instruction),
-            writeback.trapping.eq(commit.trapping),
-            writeback.alu_result.eq(execute.result),
-            writeback.commit_result.eq(commit.result),
-        ]
-        for ports, results in zip(writeback.unit_results, units.results, strict=True):
-            m.d.comb += [port.eq(result) for port, result in zip(ports, results, strict=True)]
 
-        if isinstance(fetch, PairedFetch):
-            m.d.comb += [
-                decoder.bundle.eq(fetch.bundle),
-                commit.executed_partner.eq(execute.partner),
-                writeback.spares_partner.eq(commit.partner.older),
-                writeback.loaded.eq(commit.loaded),
-            ]
+    def _connect_stack_guard(self, m: Module) -> None:
+        guard, execute = self._stack_guard, self._main.execute
+        m.d.comb += [
+            guard.limit.eq(self._commit.stack_limit),
+            guard.word.eq(execute.instruction.word),
+            guard.a.eq(execute.operands[0]),
+            guard.b.eq(execute.alu_b),
+            guard.subtract.eq(execute.instruction.alu.subtract),
+            guard.leaving.eq(execute.issuing & self._flow.advance),
+            guard.trapping.eq(self._commit.trapping),
+            execute.stack_overflow.eq(guard.overflow),
+        ]
 
-        if self._retire_port:
-            m.submodules[WATCHER] = watcher = Module()
-            m.d.comb += self.probe.eq(probe(watcher, fetch, execute, commit))
-            records = retired(watcher, config, execute, commit, writeback.in_flight)
-            m.d.comb += [port.eq(each) for port, each in zip(self.retired, records, strict=True)]
-        return m
+    def _connect_data_bus(self, m: Module) -> None:
+        bus = self._share_data_bus(m) if self._config.has_coprocessor else self.data
+        request = self._memory.execute.request
+        m.d.comb += [
+            bus.request.eq(request.request),
+            bus.write.eq(request.write),
+            bus.address.eq(request.address),
+            bus.lanes.eq(request.lanes),
+            bus.write_data.eq(request.write_data),
+            self._commit.bus_done.eq(bus.done),
+            self._commit.bus_error.eq(bus.error),
+            self._commit.bus_data.eq(bus.read_data),
+        ]
+
+    def _share_data_bus(self, m: Module) -> DataBus:
+        """With a coprocessor. Gives the pipeline's side of the bus."""
+        m.submodules.shared_bus = shared = SharedBus()
+        wiring.connect(m, wiring.flipped(self.data), shared.bus)
+        wiring.connect(m, self._units.memory, shared.coprocessor)
+        execute, commit = self._memory.execute, self._commit
+        is_access = execute.instruction.kind.load | execute.instruction.kind.store
+        is_its_trap = commit.instruction.cause.as_value() == Cause.COPROCESSOR_FAULT
+        m.d.comb += [
+            shared.claimed.eq(execute.starting & is_access),
+            shared.reported.eq(commit.trapping & is_its_trap),
+            self._units.coprocessor_runs.eq(shared.coprocessor_runs),
+            self._units.coprocessor_failed.eq(shared.failed),
+            self._main.execute.coprocessor_failed.eq(shared.failed),
+        ]
+        return shared.pipeline
+
+    def _connect_execute_to_commit(self, m: Module) -> None:
+        m.d.comb += [
+            self._commit.executed.eq(self._main.execute.executed),
+            self._main.writeback.cancelled.eq(self._commit.trapping),
+        ]
+
+    def _connect_commit(self, m: Module) -> None:
+        m.d.comb += [
+            self._commit.advance.eq(self._flow.advance),
+            self._commit.interrupt_lines.eq(self.interrupts),
+            self._commit.csr_operand.eq(self._main.writeback.in_flight.now[0][0].value),
+        ]
+
+    # The rest is for simulators. Board builds leave it out.
+
+    def _standings(self) -> list[Standing]:
+        return [Standing(leads=Const(1), accompanies=Const(0), is_younger=Const(0))]
+
+    def _connect_watchers(self, m: Module) -> None:
+        m.submodules[WATCHER] = watcher = Module()
+        for port, pipe, standing in zip(self.retired, self._pipes, self._standings(), strict=True):
+            record = retired(watcher, pipe.execute, self._commit, pipe.writeback, standing)
+            m.d.comb += port.eq(record)
+        fetched = self._fetch.fetched[0]
+        m.d.comb += [
+            self.probe.fetched_pc.eq(fetched.pc),
+            self.probe.answered.eq(self.fetch.valid),
+            self.probe.stalled.eq(self._flow.stall),
+            self.probe.jumps.eq(self._main.execute.jump.taken),
+            self.probe.redirects.eq(self._flow.flush),
+            self.probe.frozen.eq(~self._flow.advance),
+        ]

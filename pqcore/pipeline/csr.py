@@ -6,12 +6,11 @@ from amaranth.lib.wiring import In, Out
 
 from pqcore.config import Config
 from pqcore.isa import privileged
-from pqcore.isa.fields import CSR_IMMEDIATE, CSR_NUMBER, SELECTORS
+from pqcore.isa.fields import CSR_IMMEDIATE, CSR_NUMBER, SELECTORS, Pattern
 from pqcore.isa.privileged import COUNTER_VIEWS, CSR_NAMES, MEANING_CSRS, Csr, Interrupt
 from pqcore.isa.rv32i import RV32I
 from pqcore.isa.stack_guard import LIMIT_ALIGNMENT
-from pqcore.pipeline.decode import field_value
-from pqcore.pipeline.patterns import Pattern, look_up, matches_any
+from pqcore.pipeline.patterns import field_value, look_up, matches_any
 from pqcore.pipeline.stack_guard import STACK_LIMIT
 from pqcore.units.logic import count, from_table, named, one_hot_mux
 
@@ -69,7 +68,7 @@ class CsrFile(wiring.Component):
     vector: Signal
     return_address: Signal
     stack_limit: data.View
-    wake: Signal  # an enabled interrupt is pending, whatever mstatus says
+    pending: Signal  # an enabled interrupt is pending, whatever mstatus says
     interrupt: data.View
 
     def __init__(self, config: Config) -> None:
@@ -80,12 +79,12 @@ class CsrFile(wiring.Component):
                 "access": In(CSR_ACCESS),
                 "update": In(2),
                 **dict.fromkeys(("writing", "returning", "trapping"), In(1)),
-                "retiring": In(1 + config.paired),
+                "retiring": In(range(config.issue_width + 1)),
                 "trap_cause": In(TRAP_CAUSE),
                 **dict.fromkeys(("operand", "trap_pc", "trap_value"), In(32)),
                 **dict.fromkeys(("value", "vector", "return_address"), Out(32)),
                 "stack_limit": Out(STACK_LIMIT),
-                "wake": Out(1),
+                "pending": Out(1),
                 "interrupt": Out(TRAP_CAUSE),
             }
         )
@@ -171,9 +170,9 @@ class CsrFile(wiring.Component):
                 mtval.eq(self.trap_value),
             ]
 
-        pending = named(m, "pending", mie.as_value() & self.lines.as_value())
+        pending = named(m, "pending_lines", mie.as_value() & self.lines.as_value())
         m.d.comb += [
-            self.wake.eq(pending.any()),
+            self.pending.eq(pending.any()),
             self.interrupt.interrupt.eq(enabled & pending.any()),
         ]
         for index, line in reversed(list(enumerate(Interrupt))):

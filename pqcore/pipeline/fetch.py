@@ -1,81 +1,91 @@
-"""Fetch: chooses the next address. The word that comes back is the decode stage's instruction."""
+"""Fetch: the program counter. It shows memory an address, and hands on the words that come back."""
 
-from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
+from amaranth.hdl import Assert, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from pqcore.pipeline.bus import FETCH_BUS, JUMP, FetchBus
-from pqcore.units.slow_wire import finished
-
-PORTS = {
-    "bus": Out(FETCH_BUS),
-    "jump": In(JUMP),
-    "redirect": In(JUMP),
-    "hold": In(1),
-    "valid": Out(1),
-    "pc": Out(32),
-    "error": Out(1),
-    "word": Out(32),
-}
-
-
-class FetchAddress:
-    """The address that memory is answering, and what overrides the choice of the next."""
-
-    def __init__(self, start: int | Value) -> None:
-        self._start = start
-        self.word_address = Signal(30, init=start >> 2 if isinstance(start, int) else 0)
-
-    def drive(
-        self,
-        m: Module,
-        platform: object,
-        bus: FetchBus,
-        address: Value,
-        *,
-        jump: data.View,
-    ) -> None:
-        if isinstance(self._start, Value):  # a simulator starts each program at its own entry point
-            started = Signal()
-            m.d.sync += started.eq(1)
-            address = Mux(started, address, self._start)
-
-        usual, aligned = finished(m, platform, address[2:]), Const(0, 2)
-        m.d.sync += self.word_address.eq(bus.address[2:])
-        m.d.comb += [
-            bus.jump.eq(jump),
-            bus.unless_jump.eq(Cat(aligned, usual)),
-            bus.address.eq(Cat(aligned, Mux(jump.taken, jump.target[2:], usual))),
-        ]
+from pqcore.pipeline.stages import FETCHED
+from pqcore.units.mapper import late_mux
 
 
 class Fetch(wiring.Component):
-    """To hold an instruction it fetches the same address again, so it needs no buffer."""
+    """Fetch needs no buffer. When memory refuses, or the next stage holds, it asks again."""
 
     bus: FetchBus
+    # Three stages can change the flow. The latest stage wins, since its instruction is the oldest.
+    prediction: data.View
     jump: data.View  # from execute
-    redirect: data.View  # from commit; never together with a jump
-    hold: Signal
-    valid: Signal
-    pc: Signal
-    error: Signal
-    word: Signal
+    redirect: data.View  # from commit
+    hold: Signal  # the next stage cannot take the words
+    invalidate: Signal
+    fetched: list[data.View]  # the word at `pc`, and the word after it if `width` is 2
 
-    def __init__(self, *, reset_address: int | Value) -> None:
+    def __init__(self, *, width: int, reset_address: int | Value) -> None:
         self._reset_address = reset_address
-        super().__init__(PORTS)
+        super().__init__(
+            {
+                "bus": Out(FETCH_BUS),
+                "prediction": In(JUMP),
+                "jump": In(JUMP),
+                "redirect": In(JUMP),
+                "hold": In(1),
+                "invalidate": In(1),
+                "fetched": Out(FETCHED).array(width),
+            }
+        )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        bus, fetched, aligned = self.bus, FetchAddress(self._reset_address), Const(0, 2)
-        following = Cat(aligned, fetched.word_address + 1)[:32]
-        address = Mux(bus.valid & ~self.hold, following, self.pc)
-        address = Mux(self.redirect.taken, self.redirect.target, address)
-        fetched.drive(m, platform, bus, address, jump=self.jump)
+        bus, jump, redirect, prediction = self.bus, self.jump, self.redirect, self.prediction
+        first, *others = self.fetched
+
+        # The address that memory is answering. Addresses here count words.
+        start = self._reset_address
+        pc = Signal(30, init=start >> 2 if isinstance(start, int) else 0)
+        m.d.sync += pc.eq(bus.address[2:])
+        started = Signal()
+        m.d.sync += started.eq(1)
+
+        def drive(address: Signal, words_on: int) -> Value:
+            """Sets `address` to the next pc plus `words_on`. Gives what it is if there is no jump.
+
+            The choices come late, so the addition is made before each of them.
+            """
+
+            def plus(word_address: Value, words: int) -> Value:
+                return (word_address + words)[:30] if words else word_address
+
+            following = plus(pc, words_on + 1)
+            if others:
+                following = Mux(bus.has_next, plus(pc, words_on + 2), following)
+            usual = Mux(bus.valid & ~self.hold, following, plus(pc, words_on))
+            usual = Mux(prediction.taken, plus(prediction.target[2:], words_on), usual)
+            usual = Mux(redirect.taken, plus(redirect.target[2:], words_on), usual)
+            if isinstance(start, Value):  # a simulator starts each program at its own entry point
+                usual = Mux(started, usual, plus(start[2:], words_on))
+            target = plus(jump.target[2:], words_on)
+            m.d.comb += address[2:].eq(late_mux(m, jump.taken, target, usual))
+            return usual
+
+        m.d.comb += bus.unless_jump[2:].eq(drive(bus.address, 0))
+        m.d.comb += [bus.jump.eq(jump), bus.invalidate.eq(self.invalidate)]
+
+        is_wanted = ~jump.taken & ~redirect.taken & ~prediction.taken
         m.d.comb += [
-            self.pc.eq(Cat(aligned, fetched.word_address)),
-            self.valid.eq(bus.valid & ~self.jump.taken & ~self.redirect.taken),
-            self.error.eq(bus.error),
-            self.word.eq(bus.word),
+            first.valid.eq(bus.valid & is_wanted),
+            first.error.eq(bus.error),
+            first.pc[2:].eq(pc),
+            first.word.eq(bus.word),
         ]
+        for second in others:
+            drive(bus.next_address, 1)
+            m.d.comb += [
+                second.valid.eq(first.valid & bus.has_next),
+                second.error.eq(bus.error),
+                second.pc[2:].eq(pc + 1),
+                second.word.eq(bus.next_word),
+            ]
+
+        m.d.sync += Assert(~(jump.taken & redirect.taken), "a cancelled instruction jumps")
         return m

@@ -1,21 +1,74 @@
-"""Bytes, halves and words on a 32-bit bus. `funct3` is that of the load or store."""
+"""Loads and stores. Execute makes the request, and commit gets the answer a cycle or more later.
 
-from amaranth.hdl import Cat, Mux, Value
+The bus is a word wide, so a byte or a half has to be put in its place, or picked out. `funct3` is
+that of the load or store.
+"""
 
-from pqcore.units.logic import one_hot_mux
+from amaranth.hdl import Assert, Cat, Module, Mux, Signal, Value
+from amaranth.lib import data, wiring
+from amaranth.lib.wiring import In, Out
+
+from pqcore.isa.fields import SELECTORS
+from pqcore.pipeline.patterns import field_value
+from pqcore.units.logic import named, one_hot_mux
+
+# The signals that the core drives on the data bus.
+REQUEST = data.StructLayout({"request": 1, "write": 1, "address": 32, "lanes": 4, "write_data": 32})
 
 
-def is_misaligned(funct3: Value, address: Value) -> Value:
+class LoadStore(wiring.Component):
+    instruction: data.View
+    starting: Signal  # it has its operands, and nothing older can cancel it any more
+    wrong_path: Signal  # except a branch beside it, which a store never has
+    base: Signal
+    value: Signal  # to be stored
+
+    request: data.View  # its `address` is also the target of a jalr
+    misaligned: Signal
+
+    def __init__(self, decoded: data.StructLayout) -> None:
+        super().__init__(
+            {
+                "instruction": In(decoded),
+                "starting": In(1),
+                "wrong_path": In(1),
+                "base": In(32),
+                "value": In(32),
+                "request": Out(REQUEST),
+                "misaligned": Out(1),
+            }
+        )
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        kind, out = self.instruction.kind, self.request
+        funct3 = field_value(self.instruction.word, SELECTORS["funct3"])
+        goes_out = self.starting & (kind.load | kind.store) & ~self.misaligned
+        address = named(m, "address", (self.base + self.instruction.immediate)[:32])
+        m.d.comb += [
+            self.misaligned.eq((kind.load | kind.store) & _is_misaligned(funct3, address)),
+            out.request.eq(goes_out & ~self.wrong_path),
+            out.write.eq(goes_out & kind.store),
+            out.address.eq(address),
+            out.lanes.eq(_byte_lanes(funct3, address)),
+            out.write_data.eq(_store_data(funct3, self.value)),
+        ]
+
+        m.d.sync += Assert(out.request | ~out.write, "a store is on the wrong path")
+        return m
+
+
+def _is_misaligned(funct3: Value, address: Value) -> Value:
     is_half, is_word = funct3[0], funct3[1]
     return (is_half | is_word) & address[0] | is_word & address[1]
 
 
-def byte_lanes(funct3: Value, address: Value) -> Value:
+def _byte_lanes(funct3: Value, address: Value) -> Value:
     is_half, is_word = funct3[0], funct3[1]
     return Mux(is_word, 0b1111, Mux(is_half, Mux(address[1], 0b1100, 0b0011), 1 << address[:2]))
 
 
-def store_data(funct3: Value, value: Value) -> Value:
+def _store_data(funct3: Value, value: Value) -> Value:
     """The value in every place where it could be wanted; the lanes pick one."""
     is_half, is_word = funct3[0], funct3[1]
     return Mux(is_word, value, Mux(is_half, value[:16].replicate(2), value[:8].replicate(4)))

@@ -1,20 +1,20 @@
-"""Small decoders from tables of bit patterns."""
+"""Reading an instruction word in logic: its fields, and small decoders from bit patterns."""
 
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
 
-from amaranth.hdl import Cat, Value
+from amaranth.hdl import Cat, Const, Value
+
+from pqcore.isa.fields import Field, Pattern
+from pqcore.isa.instruction import Instruction
 
 
-class Pattern(NamedTuple):
-    mask: int
-    match: int
+def field_value(word: Value, field: Field) -> Value:
+    value = Cat(Const(0, field.shift), *(word[at : at + length] for at, length in field.runs))
+    return value.as_signed() if field.is_signed else value
 
-    def overlaps(self, other: "Pattern") -> bool:
-        return (self.match ^ other.match) & self.mask & other.mask == 0
 
-    def without(self, bit: int) -> "Pattern":
-        return Pattern(self.mask & ~(1 << bit), self.match & ~(1 << bit))
+def is_one_of(word: Value, records: Iterable[Instruction]) -> Value:
+    return matches_any(word, (record.pattern for record in records))
 
 
 def matches_any(word: Value, patterns: Iterable[Pattern]) -> Value:

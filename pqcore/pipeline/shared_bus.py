@@ -1,6 +1,6 @@
 """One data bus for the pipeline and a coprocessor. The pipeline goes first."""
 
-from amaranth.hdl import Cat, Const, Module, Mux, Signal
+from amaranth.hdl import Assert, Cat, Const, Module, Mux, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
@@ -41,7 +41,7 @@ class SharedBus(wiring.Component):
         m = Module()
         pipeline, guest, bus = self.pipeline, self.coprocessor, self.bus
         own, lent = Signal(), Signal()  # whose answer is awaited
-        is_parked = Signal()
+        is_parked, parked_write = Signal(), Signal()
 
         free = named(m, "free", ~(own | lent) | bus.done)
         starts_own = (pipeline.request | is_parked) & free
@@ -53,17 +53,23 @@ class SharedBus(wiring.Component):
             self.failed.eq(self.failed & ~self.reported | lent & bus.done & bus.error),
         ]
 
-        fresh = Cat(pipeline.address, pipeline.write, pipeline.lanes, pipeline.write_data)
-        guests = Cat(guest.address, guest.write, Const(0b1111), guest.write_data)
+        m.d.sync += Assert(~(own & lent), "the bus owes two answers")
+        m.d.sync += Assert(~(pipeline.request & is_parked), "a request overtakes a parked one")
+
+        fresh = Cat(pipeline.address, pipeline.lanes, pipeline.write_data)
+        guests = Cat(guest.address, Const(0b1111), guest.write_data)
         parked, answer = Signal(len(fresh), reset_less=True), Signal(32, reset_less=True)
         with m.If(~is_parked):
-            m.d.sync += parked.eq(fresh)
+            m.d.sync += [parked.eq(fresh), parked_write.eq(pipeline.write)]
         # An answer is kept while the coprocessor waits, and no longer: it may be a secret.
         m.d.sync += answer.eq(Mux(lent | guest.request, guest.read_data, 0))
 
         m.d.comb += [
             bus.request.eq(starts_own | granted),
-            Cat(bus.address, bus.write, bus.lanes, bus.write_data).eq(
+            bus.write.eq(
+                free & (pipeline.write | is_parked & parked_write) | granted & guest.write
+            ),
+            Cat(bus.address, bus.lanes, bus.write_data).eq(
                 Mux(self.claimed, fresh, Mux(is_parked, parked, guests))
             ),
             pipeline.done.eq(own & bus.done),

@@ -8,8 +8,7 @@ from pqcore.isa.fields import REGISTER_FIELDS
 from pqcore.isa.instruction import Instruction
 from pqcore.isa.rv32i import RV32I
 from pqcore.isa.stack_guard import STACK_POINTER, STEPS
-from pqcore.pipeline.decode import field_value
-from pqcore.pipeline.patterns import Pattern, matches_any
+from pqcore.pipeline.patterns import field_value, is_one_of
 from pqcore.units.logic import named
 
 STACK_LIMIT = data.StructLayout({"address": 32, "on": 1})
@@ -22,6 +21,7 @@ class StackGuard(wiring.Component):
     b: Signal
     subtract: Signal
     leaving: Signal  # it moves on to commit
+    other_leaving: Signal  # an instruction of another pipe does
     trapping: Signal  # commit takes a trap
     overflow: Signal  # it must trap
 
@@ -30,7 +30,7 @@ class StackGuard(wiring.Component):
             {
                 "limit": In(STACK_LIMIT),
                 **dict.fromkeys(("word", "a", "b"), In(32)),
-                **dict.fromkeys(("subtract", "leaving", "trapping"), In(1)),
+                **dict.fromkeys(("subtract", "leaving", "other_leaving", "trapping"), In(1)),
                 "overflow": Out(1),
             }
         )
@@ -50,6 +50,8 @@ class StackGuard(wiring.Component):
         overflows = named(m, "overflows", is_step & ~is_below & room_after[-1])
 
         half_address, overflowed = Signal(), Signal()
+        with m.If(self.other_leaving):
+            m.d.sync += half_address.eq(0)
         with m.If(self.leaving):
             m.d.sync += [
                 half_address.eq(self._is(RV32I["lui"], RV32I["auipc"]) & writes_sp),
@@ -66,4 +68,4 @@ class StackGuard(wiring.Component):
         return m
 
     def _is(self, *records: Instruction) -> Value:
-        return matches_any(self.word, (Pattern(each.mask, each.match) for each in records))
+        return is_one_of(self.word, records)

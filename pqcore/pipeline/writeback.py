@@ -1,124 +1,118 @@
-"""Results in flight, from execute to the register file.
+"""Write-back: a row of slots, along which results travel from execute to the register file.
 
-Slot k holds the instruction that left execute k cycles ago, so slot 1 is the commit stage. A
-result joins its instruction in the slot that its latency names. Every instruction writes its
-registers as it enters the last slot: in order, and never in contention for a port.
+An instruction enters slot 0, which is the commit stage, as it leaves execute. It then moves one
+slot a cycle. Its result joins it on the way, when the ALU, memory or a unit has made that result:
+
+    latency 1 (the ALU)      is ready in slot 0
+    latency 2 (a load)       is ready in slot 1
+    latency 3 (a multiply)   is ready in slot 2, and so on
+
+Every instruction writes its registers as it enters the last slot. So results are written in order,
+and never compete for a port.
 """
 
-from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from amaranth.hdl import Assert, Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-from pqcore import timing
-from pqcore.config import Config
-from pqcore.pipeline.decode import REGISTER, decoded_layout, lanes_by_pipe
-from pqcore.units.logic import named
+from pqcore.pipeline.stages import REGISTER, InFlight, in_flight_signature
+from pqcore.units.logic import at_most_one, named, one_hot_mux
 
 
-def in_flight_signature(config: Config) -> wiring.Signature:
-    depth, lanes = timing.writeback_depth(config.all_extensions), config.write_ports
-    return wiring.Signature(
-        {
-            "entering": Out(REGISTER).array(depth, lanes),
-            "unfinished": Out(len(lanes_by_pipe(config))).array(depth),
-            "entering_unfinished": Out(len(lanes_by_pipe(config))).array(depth),
-            "values": Out(32).array(depth, lanes),
-            **({"entering_values": Out(32).array(depth, lanes)} if config.paired else {}),
-            "written": Out(32).array(lanes),
-        }
-    )
+class Maker(NamedTuple):
+    """Something other than the ALU that makes results."""
 
-
-class InFlight(wiring.PureInterface):
-    """Indexed by slot, from 0, and by write port."""
-
-    entering: list[list[data.View]]  # the destinations that each slot will hold in the next cycle
-    values: list[list[Signal]]  # the results that each slot holds now
-    unfinished: list[Signal]  # whether those are still missing, for each of a pair
-    entering_values: list[list[Signal]]  # the same two for the next cycle, with paired issue
-    entering_unfinished: list[Signal]
-    written: list[Signal]  # the results that enter the last slot
+    is_used: Value  # by the instruction in execute
+    latency: int
+    results: Sequence[Value]  # by lane. They show `latency` - 1 cycles after that instruction's
 
 
 class Writeback(wiring.Component):
-    instruction: data.View  # the one in execute
-    running: Signal  # it is not a bubble
+    # About the instruction in execute.
+    present: Signal
     issuing: Signal  # it moves on
-    trapping: Signal  # the one in commit writes nothing
-    spares_partner: Signal  # but the older half of its pair does
+    destinations: data.View
     alu_result: Signal
-    commit_result: Signal  # of a CSR instruction, or of a load
-    loaded: Signal  # with paired issue, loads come here
-    unit_results: list[list[Signal]]
+    # About the instruction in commit.
+    cancelled: Signal  # it writes nothing
+
     in_flight: InFlight
 
-    def __init__(self, config: Config) -> None:
-        self._extensions, self._paired = config.all_extensions, config.paired
+    def __init__(self, makers: Sequence[Maker], *, slots: int, lanes: int) -> None:
+        self._makers = makers
         super().__init__(
             {
-                "running": In(1),
+                "present": In(1),
                 "issuing": In(1),
-                "instruction": In(decoded_layout(config)),
-                "trapping": In(1),
-                "spares_partner": In(1),
+                "destinations": In(data.ArrayLayout(REGISTER, lanes)),
                 "alu_result": In(32),
-                "commit_result": In(32),
-                "loaded": In(32),
-                "unit_results": In(32).array(len(self._extensions), config.write_ports),
-                "in_flight": Out(in_flight_signature(config)),
+                "cancelled": In(1),
+                "in_flight": Out(in_flight_signature(slots, lanes)),
             }
         )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        instruction, out = self.instruction, self.in_flight
-
-        # Where a result can come from, other than the ALU: the slot it joins, and its words.
-        origins = [(timing.COMMIT_LATENCY, [self.commit_result])]
-        for extension, results in zip(self._extensions, self.unit_results, strict=True):
-            slot = extension.latency if extension.pipelined else timing.COMMIT_LATENCY
-            origins.append((slot, results[: extension.result_count]))
-
-        kind, load_lane = instruction.kind, len(out.written) - 1
-        origin: Value = Cat(kind.csr if self._paired else kind.load | kind.csr, instruction.unit)
-        destinations: list[data.View] = list(instruction.destinations)
-        values: dict[int, Value] = {0: self.alu_result}
-        for index, entering in enumerate(out.entering):
-            slot = index + 1
-            # Forwarding need not hear of a late cancellation, which cancels its readers too.
-            present, survives = {1: (self.running, self.issuing), 2: (1, ~self.trapping)}.get(
-                slot, (1, 1)
-            )
-            for port, destination in zip(entering, destinations, strict=True):
-                m.d.comb += port.eq(Cat(destination.used & present, destination.number))
-
-            later = sum(1 << bit for bit, (joins, _) in enumerate(origins) if joins > slot)
-            loading = [Const(slot < timing.COMMIT_LATENCY)] * self._paired
-            unfinished = Cat((origin & later).any(), *loading)
-            m.d.sync += out.unfinished[index].eq(unfinished)
-            if self._paired:
-                m.d.comb += out.entering_unfinished[index].eq(unfinished)
-            for bit, (joins, results) in reversed(list(enumerate(origins))):  # a load is latest
-                for lane, result in enumerate(results if joins == slot else []):
-                    values[lane] = (
-                        Mux(origin[bit], result, values[lane]) if lane in values else result
-                    )
-
-            surviving = [survives] * len(entering)
-            if self._paired and slot == timing.COMMIT_LATENCY:
-                values[load_lane] = self.loaded
-                surviving[:load_lane] = [survives | self.spares_partner] * load_lane
-
-            if slot == len(out.entering):
-                m.d.comb += [out.written[lane].eq(value) for lane, value in values.items()]
-            origin = named(m, f"origin{slot}", origin, registered=True)
-            for lane, value in values.items():
-                if self._paired:
-                    m.d.comb += out.entering_values[index][lane].eq(value)
-                    value = out.entering_values[index][lane]
-                values[lane] = named(m, f"value{slot}_{lane}", value, registered=True)
-                m.d.comb += out.values[index][lane].eq(values[lane])
-            for lane, port in enumerate(entering):
-                destinations[lane] = Signal(REGISTER, name=f"destination{slot}_{lane}")
-                m.d.sync += destinations[lane].eq(Cat(port.used & surviving[lane], port.number))
+        self._move_registers(m)
+        self._move_values(m)
         return m
+
+    def _move_registers(self, m: Module) -> None:
+        """`next` does not show that an instruction stalls or is cancelled, which is known late.
+        That does no harm, since whatever would read its result is then held or cancelled too."""
+        now, following = self.in_flight.now, self.in_flight.next
+        for lane, destination in enumerate(self.destinations):
+            entering = following[0][lane].register
+            m.d.comb += entering.eq(Cat(destination.used & self.present, destination.number))
+            for slot in range(1, len(now)):
+                m.d.comb += following[slot][lane].register.eq(now[slot - 1][lane].register)
+
+            held = [Signal(REGISTER, name=f"register{slot}_{lane}") for slot in range(len(now))]
+            for slot, register in enumerate(held):
+                m.d.sync += register.eq(following[slot][lane].register)
+                m.d.comb += now[slot][lane].register.eq(register)
+            with m.If(~self.issuing):
+                m.d.sync += held[0].used.eq(0)
+            with m.If(self.cancelled):
+                m.d.sync += held[1].used.eq(0)
+
+    def _move_values(self, m: Module) -> None:
+        # These two describe the instruction that is about to enter the slot.
+        uses: Value = Cat(maker.is_used for maker in self._makers)
+        values: dict[int, Value] = {0: self.alu_result}  # by lane, once it can have a value
+        m.d.sync += Assert(~self.issuing | at_most_one(uses), "a result has two makers")
+
+        for slot, (now, following) in enumerate(
+            zip(self.in_flight.now, self.in_flight.next, strict=True)
+        ):
+            makers = list(zip(uses, self._makers, strict=True))
+            joining = [(used, each) for used, each in makers if each.latency == slot + 1]
+            for lane in range(len(now)):
+                choices = [(used, x.results[lane]) for used, x in joining if lane < len(x.results)]
+                if choices:
+                    values[lane] = _joined(choices, values.get(lane))
+
+            for lane, value in values.items():
+                m.d.comb += following[lane].value.eq(value)
+                name = f"value{slot}_{lane}"
+                values[lane] = named(m, name, following[lane].value, registered=True)
+                m.d.comb += now[lane].value.eq(values[lane])
+
+            if later := [used for used, each in makers if each.latency > slot + 1]:
+                pending = named(m, f"pending{slot}", Cat(later).any(), registered=True)
+                m.d.comb += [result.pending.eq(Cat(later).any()) for result in following]
+                m.d.comb += [result.pending.eq(pending) for result in now]
+            uses = named(m, f"uses{slot}", uses, registered=True)
+
+
+def _joined(choices: list[tuple[Value, Value]], earlier: Value | None) -> Value:
+    """The result that arrives, or else the value that the lane had."""
+    if earlier is None:
+        *choices, (_, earlier) = choices
+    if len(choices) == 1:
+        return Mux(*choices[0], earlier)
+    none_arrives = ~Cat(used for used, _ in choices).any()
+    return one_hot_mux([*choices, (none_arrives, earlier)])

@@ -10,7 +10,7 @@ from pqcore.sim import builders
 from pqcore.sim.driver import Driver
 from pqcore.sim.harness import CONTROL_BYTES, REPORT_BYTES
 from pqcore.sim.run import Run
-from pqcore.sim.translate import UntranslatableError
+from pqcore.sim.translate import UntranslatableError, failure
 from pqcore.toolchain.progress import log
 
 # Cycles between returns to Python, which is where Ctrl-C is noticed and waveforms are written.
@@ -30,7 +30,6 @@ class CompiledEngine:
         driver = Driver(run)
         report = ctypes.create_string_buffer(REPORT_BYTES + 3)  # C++ copies whole words
         view = memoryview(report).cast("B")
-        has_checks = hasattr(library, "pq_failure")
         with ExitStack() as stack:
             simulation = self._simulation = library.pq_create(
                 (ctypes.c_char * len(run.memory)).from_buffer(run.memory)
@@ -45,8 +44,10 @@ class CompiledEngine:
                     driver.cycle += cycles
                 if vcd:
                     vcd.write(library.pq_waveform(simulation))
-                if attention and has_checks and (failure := library.pq_failure(simulation)):
-                    raise PqcoreError(failure.decode(errors="replace"))
+                if attention and (failed := library.pq_failure(simulation)):
+                    if hasattr(library, "pq_shown"):
+                        raise failure(failed.decode(), library.pq_shown(simulation))
+                    raise PqcoreError(failed.decode(errors="replace"))  # CXXRTL's is complete
                 if attention and driver.attend(view):
                     return
 
@@ -59,6 +60,7 @@ class CompiledEngine:
                 ("pq_destroy", None, [pointer]),
                 ("pq_run", ctypes.c_bool, [pointer, ctypes.c_uint32, pointer, pointer]),
                 ("pq_failure", ctypes.c_char_p, [pointer]),
+                ("pq_shown", ctypes.POINTER(ctypes.c_uint64), [pointer]),
                 ("pq_waveform", ctypes.c_char_p, [pointer]),
             ):
                 if function := getattr(library, name, None):

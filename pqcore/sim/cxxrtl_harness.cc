@@ -1,4 +1,4 @@
-// harness.c for waveforms, Print and Assert. top.cc is the Harness of harness.py, through CXXRTL.
+// harness.c for waveforms and Print. top.cc is the Harness of harness.py, through CXXRTL.
 #include <cstdint>
 #include <cstdio>
 #include <cstring>
@@ -127,7 +127,7 @@ EXPORT bool pq_run(Simulation *simulation, uint32_t cycles, const void *controls
     auto &port = simulation->top.p_controls.data;
     std::memcpy(port, controls, sizeof port);
     while (cycles--)
-        if (simulation->tick(report) || (HAS_CHECKS && !simulation->effects.failure.empty()))
+        if (simulation->tick(report) || !simulation->effects.failure.empty())
             return true;
     return false;
 }

@@ -4,8 +4,8 @@ import struct
 from collections.abc import Iterable
 
 from pqcore.isa.fields import WORD_MASK
-from pqcore.pipeline.probe import PROBE
-from pqcore.pipeline.retire import RETIRED
+from pqcore.pipeline.watch.probe import PROBE
+from pqcore.pipeline.watch.retire import RETIRED
 from pqcore.sim.harness import CONTROLS, EVENTS, FREE_RANGES, RECORD_BYTES, RECORDS_AT
 from pqcore.sim.record import Probed, Retired
 from pqcore.sim.run import HungError, Run
@@ -93,12 +93,12 @@ class Driver:
 
 def _records(report: bytes | memoryview) -> list[Retired]:
     """Those that are valid, the older first."""
-    records = []
+    records: list[Retired] = []
     for start in (RECORDS_AT, RECORDS_AT + RECORD_BYTES):
-        if not report[start + RECORD_BYTES - 1]:
-            break
-        records.append(Retired(*_RETIRED_FORMAT.unpack_from(report, start)[:-1]))
-    return records[::-1] if records and records[-1].pc < records[0].pc else records
+        if report[start + RECORD_BYTES - 1]:
+            *fields, is_younger, _ = _RETIRED_FORMAT.unpack_from(report, start)
+            records.insert(is_younger, Retired(*fields))
+    return records
 
 
 def _array(words: Iterable[int]) -> int:

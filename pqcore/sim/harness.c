@@ -28,7 +28,11 @@ EXPORT void pq_destroy(struct simulation *simulation) { free(simulation); }
 
 EXPORT uint64_t pq_toggles(struct simulation *simulation) { return simulation->top.toggles; }
 
-/* Runs for at most `cycles`. Returns true straight after one that needs attention. */
+/* The template of the Assert that failed, if one has, and the values for it. */
+EXPORT const char *pq_failure(struct simulation *simulation) { return simulation->top.failure; }
+EXPORT uint64_t *pq_shown(struct simulation *simulation) { return simulation->top.shown; }
+
+/* Runs for at most `cycles`. Returns true straight after one that needs attention or fails. */
 EXPORT bool pq_run(struct simulation *simulation, uint32_t cycles, const void *controls, void *report)
 {
     struct circuit *const c = &simulation->top;
@@ -45,6 +49,8 @@ EXPORT bool pq_run(struct simulation *simulation, uint32_t cycles, const void *c
             c->i_read_data = ram[c->o_data_index];
             ram[c->o_data_index] = (c->i_read_data & ~mask) | (c->o_write_data & mask);
         }
+        if (c->failure)
+            return true;
         if (c->o_attention) {
             memcpy(report, &c->o_report, sizeof c->o_report < REPORT_BYTES ? sizeof c->o_report : REPORT_BYTES);
             return true;

@@ -4,14 +4,12 @@ The logic that decides when Python must look is hardware too, so an engine has o
 RAM and to hand over `report` in each cycle with `attention`.
 """
 
-from collections.abc import Iterable
-
 from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from pqcore.config import Config
-from pqcore.isa.fields import REGISTER_FIELDS, WORD_MASK
+from pqcore.isa.fields import REGISTER_FIELDS, WORD_MASK, Pattern
 from pqcore.isa.instruction import MAX_SOURCES, READ_PORT, Instruction
 from pqcore.isa.privileged import Csr
 from pqcore.isa.role import Domain
@@ -19,9 +17,9 @@ from pqcore.isa.rv32i import RV32I
 from pqcore.isa.stack_guard import STACK_POINTER
 from pqcore.memory_map import BANK_BIT, FINISHER
 from pqcore.pipeline.core import WATCHER
-from pqcore.pipeline.patterns import Pattern, matches_any
-from pqcore.pipeline.probe import PROBE
-from pqcore.pipeline.retire import RETIRED
+from pqcore.pipeline.patterns import is_one_of, matches_any
+from pqcore.pipeline.watch.probe import PROBE
+from pqcore.pipeline.watch.retire import RETIRED
 from pqcore.sim.buffers import FENCES, commands
 from pqcore.sim.residues import safe_values
 from pqcore.soc.soc import Soc
@@ -67,10 +65,6 @@ def is_on_chip(module: tuple[str, ...]) -> bool:
     return "soc" in module and WATCHER not in module
 
 
-def _is_one_of(word: Value, instructions: Iterable[Instruction]) -> Value:
-    return matches_any(word, [Pattern(each.mask, each.match) for each in instructions])
-
-
 def _is_outside(lane: Value, values: range) -> Value:
     """The lane is signed. Moved so that the range starts at zero, it needs one comparison."""
     return (lane + -values.start % (1 << len(lane)))[: len(lane)] > values[-1] - values.start
@@ -106,7 +100,7 @@ class Harness(wiring.Component):
                 "write_data": Out(32),
                 "read_data": In(32),
                 "attention": Out(1),
-                "report": Out(8 * RECORDS_AT + (1 + config.paired) * RETIRED.size),
+                "report": Out(8 * RECORDS_AT + config.issue_width * RETIRED.size),
             }
         )
 
@@ -115,7 +109,8 @@ class Harness(wiring.Component):
         controls = self.controls
         m.submodules.soc = soc = Soc(self._config, reset_address=controls.entry, retire_port=True)
         fetch, bus, serial = soc.ram_fetch, soc.ram_data, soc.serial
-        retired, *partners = soc.retired
+        main, memory = soc.retired[0], soc.retired[-1]  # the pipes of units, and of accesses
+        retires = main.valid[0] | memory.valid[0]
 
         noise = Signal(32)  # xorshift
         with m.If(controls.random_waits | controls.random_interrupts):
@@ -152,14 +147,13 @@ class Harness(wiring.Component):
         ]
 
         cycle, last_pc = Signal(64), Signal(32)
-        youngest = retired.pc
-        for each in partners:
-            youngest = Mux(each.valid[0] & (each.pc > retired.pc), each.pc, retired.pc)
-        m.d.sync += [cycle.eq(cycle + 1), last_pc.eq(Mux(retired.valid[0], youngest, last_pc))]
+        main_is_last = main.valid[0] & (main.is_younger[0] | ~memory.valid[0])
+        youngest = Mux(main_is_last, main.pc, memory.pc)
+        m.d.sync += [cycle.eq(cycle + 1), last_pc.eq(Mux(retires, youngest, last_pc))]
 
         idle, was_external = Signal(32), Signal()
         m.d.sync += [
-            idle.eq(Mux(retired.valid[0], 0, idle + 1)),
+            idle.eq(Mux(retires, 0, idle + 1)),
             was_external.eq(soc.external_interrupt),
         ]
 
@@ -167,12 +161,10 @@ class Harness(wiring.Component):
         watched = Cat(
             controls.trace,
             Mux(controls.sparse_trace, Cat(map(self._is_landmark, soc.retired)).any(), 0),
-            Mux(retired.word[:7] == RV32I["sw"].opcode, ~self._is_free(retired.address), 0),
-            *map(self._has_suspect_operand, soc.retired),
-            self._concerns_coprocessor(retired),
-            retired.trap[0],
-            retired.address == FINISHER.base,
-            retired.address[-1] & (retired.address == controls.tohost),
+            Cat(each.trap[0] for each in soc.retired).any(),
+            main.valid[0] & self._has_suspect_operand(main),
+            Cat(each.valid[0] & self._concerns_coprocessor(each) for each in soc.retired).any(),
+            memory.valid[0] & self._is_notable_access(memory),
         )
         wants_input = serial.polled & ~controls.received & ~controls.ended
         m.d.comb += [
@@ -190,7 +182,7 @@ class Harness(wiring.Component):
             events.take.eq(serial.take),
             events.polled.eq(serial.polled),
             self.attention.eq(
-                retired.valid[0] & watched.any()
+                retires & watched.any()
                 | soc.finished
                 | serial.send
                 | serial.take
@@ -208,6 +200,14 @@ class Harness(wiring.Component):
         ram = self._config.ram
         index = address[2 : ram.address_bits]
         return index if ram.is_power_of_two else Mux(index < ram.size // 4, index, 0)
+
+    def _is_notable_access(self, record: data.View) -> Value:
+        address = record.address
+        return (
+            (record.word[:7] == RV32I["sw"].opcode) & ~self._is_free(address)
+            | (address == FINISHER.base)
+            | address[-1] & (address == self.controls.tohost)
+        )
 
     def _is_free(self, address: Value) -> Value:
         ranges = zip(self.controls.free_starts, self.controls.free_sizes, strict=True)
@@ -229,19 +229,20 @@ class Harness(wiring.Component):
                 for port, values in enumerate(by_port)
                 for shift in domain.shifts
             )
-            suspects.append(Mux(_is_one_of(record.word, instructions), outside.any(), 0))
+            suspects.append(Mux(is_one_of(record.word, instructions), outside.any(), 0))
         return Cat(suspects).any()
 
     def _concerns_coprocessor(self, record: data.View) -> Value:
         if not (own := commands(self._config)):
             return Const(0)
         start, size = self.controls.owned_start, self.controls.owned_size
-        matters = ((record.address - start)[:32] < size) | _is_one_of(record.word, FENCES)
-        return _is_one_of(record.word, own) | Mux(size.any(), matters, 0)
+        matters = ((record.address - start)[:32] < size) | is_one_of(record.word, FENCES)
+        return is_one_of(record.word, own) | Mux(size.any(), matters, 0)
 
     def _is_landmark(self, record: data.View) -> Value:
         """Whether a sparse trace has it."""
         outside = [each for extension in self._config.outside for each in extension.instructions]
         wanted = [*(RV32I[name] for name in ("jal", "jalr", "mret")), *outside]
-        patterns = [READS_CYCLE, *(Pattern(each.mask, each.match) for each in wanted)]
-        return matches_any(record.word, patterns) | (record.destination0 == STACK_POINTER)
+        patterns = [READS_CYCLE, *(each.pattern for each in wanted)]
+        is_landmark = matches_any(record.word, patterns) | (record.destination0 == STACK_POINTER)
+        return record.valid[0] & is_landmark

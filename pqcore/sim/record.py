@@ -33,13 +33,12 @@ class Retired(NamedTuple):
 class Probed(NamedTuple):
     """The fields of the RTL's probe, in its order."""
 
-    fetch_address: int
-    decode_pc: int
+    fetched_pc: int
     answered: int
-    decoding: int
-    paired: int
-    predicts: int
     stalled: int
     jumps: int
     redirects: int
     frozen: int
+    queued: int
+    pushed: int
+    popped: int

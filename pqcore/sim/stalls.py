@@ -10,7 +10,7 @@ from pqcore.config import Config
 from pqcore.isa.disassemble import disassemble
 from pqcore.isa.rv32i import RV32I
 from pqcore.sim import diagnose
-from pqcore.sim.model.clock import NO_WORD, Clock
+from pqcore.sim.model.clock import Clock
 from pqcore.sim.record import Retired
 from pqcore.sim.run import Run
 
@@ -25,9 +25,8 @@ class Stalls:
     _run: Run
 
     def __init__(self, config: Config) -> None:
-        self._clock = Clock(config)
+        self._clock = Clock(config, lambda address: self._run.word_at(address))
         self._clock.on_stall = lambda reason, cycles: self.latest.append((reason, cycles))
-        self._pairs_below = config.code.end - 4 if config.timing.pairs else 0
         self.instructions = 0
         self.latest: list[Lost] = []  # what the last instruction waited for, or cost
         self._waits = self._held = 0
@@ -40,11 +39,10 @@ class Stalls:
         return self
 
     def __call__(self, record: Retired) -> None:
-        clock, pc = self._clock, record.pc
+        clock = self._clock
         self.latest, self.paired = [], clock.in_pair
         self.instructions += 1
-        has_neighbour = record.word and pc < self._pairs_below
-        cycle = clock.issue(record.word, self._run.word_at(pc + 4) if has_neighbour else NO_WORD)
+        cycle = clock.issue(record.word, record.pc)
         if record.word == _WFI:  # only the outside world knows for how long
             clock.wait("wfi", record.cycle - cycle)
             cycle = record.cycle

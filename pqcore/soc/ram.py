@@ -12,7 +12,7 @@ from amaranth.lib.wiring import In
 from pqcore.memory_map import BANK_BIT, BANK_SIZE, Region
 from pqcore.pipeline.bus import DATA_BUS, FETCH_BUS, DataBus, FetchBus
 from pqcore.units.logic import named, one_hot_mux
-from pqcore.units.slow_wire import finished, slow
+from pqcore.units.mapper import barrier, slow
 
 # The pipeline never uses a word that is read while it is written, which spares Yosys a bypass.
 _NO_COLLISIONS: dict[str, Any] = {"no_rw_check": 1}
@@ -38,8 +38,8 @@ class BlockRam(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         fetch, data = self.fetch, self.data
-        writes = data.request & data.write
-        bank = partial(self._bank, m, platform)
+        writes = data.write
+        bank = partial(self._bank, m)
         if self._banks == 1:
             word, read_data = bank(0, fetch.address[2:], data.address[2:], writes)
         else:
@@ -57,7 +57,6 @@ class BlockRam(wiring.Component):
     def _bank(
         self,
         m: Module,
-        platform: object,
         number: int,
         fetched: Value,
         accessed: Value,
@@ -65,19 +64,19 @@ class BlockRam(wiring.Component):
     ) -> list[Value]:
         """The words of its two ports, from their indices."""
         name, words = f"memory{number or ''}", self._words[number :: self._banks]
-        part = partial(self._part, m, platform, fetched=fetched, accessed=accessed)
+        part = partial(self._part, m, fetched=fetched, accessed=accessed)
         if len(self._parts) == 1:
             return part(name, words, self._parts[0].size, enables=Mux(writes, self.data.lanes, 0))
         fetches, loads = [], []
         for each in self._parts:
             label, is_accessed = f"{name}_from{each.base}", self._is_in(each, accessed)
             # `writes` waits for the top of the address, so it gets the last LUT to itself.
-            lanes = finished(m, platform, Mux(is_accessed, self.data.lanes, 0))
+            lanes = barrier(m, Mux(is_accessed, self.data.lanes, 0))
             word, loaded = part(
                 label,
                 words[each.base : each.end],
                 each.size,
-                enables=slow(m, platform, Mux(writes, lanes, 0), nanoseconds=2),
+                enables=slow(m, Mux(writes, lanes, 0), nanoseconds=2),
                 is_fetched=self._is_in(each, fetched),
             )
             fetches.append(word)
@@ -93,7 +92,6 @@ class BlockRam(wiring.Component):
     def _part(
         self,
         m: Module,
-        platform: object,
         name: str,
         words: list[int],
         depth: int,
@@ -114,17 +112,16 @@ class BlockRam(wiring.Component):
         if is_fetched is not None:
             word = named(m, f"{name}_word", Mux(is_fetched, word, 0), registered=True)
 
-        fetch_route = 3 if self._banks == 1 else 8  # a paired core is larger, and farther away
-        index = slow(m, platform, accessed[: len(second.addr)], nanoseconds=3)
-        m.d.comb += first.addr.eq(
-            slow(m, platform, fetched[: len(first.addr)], nanoseconds=fetch_route)
-        )
-        results = [slow(m, platform, each, nanoseconds=8) for each in (word, second.data)]
+        # A paired core is larger, and farther away.
+        fetch_route, read_route = (3, 8) if self._banks == 1 else (6, 10)
+        index = slow(m, accessed[: len(second.addr)], nanoseconds=3)
+        m.d.comb += first.addr.eq(slow(m, fetched[: len(first.addr)], nanoseconds=fetch_route))
+        results = [slow(m, each, nanoseconds=read_route) for each in (word, second.data)]
         m.d.comb += [
             second.addr.eq(index),
             write.addr.eq(index),
             write.data.eq(self.data.write_data),
-            write.en.eq(slow(m, platform, enables, nanoseconds=3)),
+            write.en.eq(slow(m, enables, nanoseconds=3)),
         ]
         return results
 
@@ -147,16 +144,16 @@ class SinglePortRam(wiring.Component):
         data = self.data
         upper = data.address[BANK_BIT]
         takes_code = named(m, "takes_code", data.request & ~upper)
-        usual = finished(m, platform, Mux(takes_code, data.address, self.fetch.unless_jump))
+        usual = barrier(m, Mux(takes_code, data.address, self.fetch.unless_jump))
         code_address = Mux(self.fetch.jump.taken, self.fetch.jump.target, usual)
 
         def bank(name: str, address: Value, chosen: Value) -> Value:
             make = _bank_model if platform is None else _bank_primitives
-            index = slow(m, platform, address[2:BANK_BIT], nanoseconds=4)
-            return make(m, name, index, slow(m, platform, chosen & data.write, nanoseconds=4), data)
+            index = slow(m, address[2:BANK_BIT], nanoseconds=4)
+            return make(m, name, index, slow(m, chosen & data.write, nanoseconds=4), data)
 
         code = bank("code", code_address, takes_code)
-        variables = bank("variables", data.address, data.request & upper)
+        variables = bank("variables", data.address, upper)
         m.d.sync += [self.fetch.valid.eq(~takes_code), data.done.eq(data.request)]
         m.d.comb += [
             self.fetch.word.eq(code),

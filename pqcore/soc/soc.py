@@ -11,12 +11,13 @@ from pqcore import memory_map
 from pqcore.config import Config
 from pqcore.memory_map import BOARD_CONTROL, BOOT_ROM, CLINT, FINISHER, UART, Region
 from pqcore.pipeline.bus import DATA_BUS, FETCH_BUS, DataBus, FetchBus
-from pqcore.pipeline.core import Core, watching_ports
+from pqcore.pipeline.choice import core_class
+from pqcore.pipeline.core import watching_ports
 from pqcore.soc.peripheral import PERIPHERAL_BUS, PeripheralBus
 from pqcore.soc.timer import Timer
 from pqcore.soc.uart import BYTE_PORT, BytePort, Uart
 from pqcore.units.logic import named, one_hot_mux
-from pqcore.units.slow_wire import all_of, finished, slow
+from pqcore.units.mapper import all_of, barrier, slow
 
 
 def _agreeing(address: Value, region: Region) -> Value:
@@ -80,7 +81,7 @@ class Soc(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.core = core = Core(
+        m.submodules.core = core = core_class(self._config)(
             self._config, reset_address=self._reset_address, retire_port=self._retire_port
         )
         m.d.comb += core.interrupts.external.eq(self.external_interrupt)
@@ -92,7 +93,7 @@ class Soc(wiring.Component):
         address, whole_word = core.data.address, core.data.lanes.all()
 
         def within(region: Region) -> Value:
-            return all_of(m, platform, _agreeing(address, region))
+            return all_of(m, _agreeing(address, region))
 
         m.submodules.uart = uart = Uart()
         wiring.connect(m, wiring.flipped(self.serial), uart.port)
@@ -119,11 +120,11 @@ class Soc(wiring.Component):
             self.exit_code.eq(Mux(command == memory_map.FINISHER_FAIL, code, 0)),
         ]
 
-        self._route_fetch(m, platform, core.fetch)
-        self._route_data(m, platform, core.data, devices)
+        self._route_fetch(m, core.fetch)
+        self._route_data(m, core.data, devices)
         return m
 
-    def _route_fetch(self, m: Module, platform: object, bus: FetchBus) -> None:
+    def _route_fetch(self, m: Module, bus: FetchBus) -> None:
         fetched = named(m, "fetched", bus.address, registered=True)
         word, mapped = self.ram_fetch.word, _within(fetched, self._config.code)
         if self._boot_rom:
@@ -132,7 +133,7 @@ class Soc(wiring.Component):
             port = rom.read_port()
             m.d.comb += port.addr.eq(bus.address[2:])
             # RAM is the upper half of the address space, so one bit picks the word.
-            word = Mux(fetched[-1], word, slow(m, platform, port.data, nanoseconds=6))
+            word = Mux(fetched[-1], word, slow(m, port.data, nanoseconds=6))
             mapped |= _within(fetched, BOOT_ROM)
         m.d.comb += [
             self.ram_fetch.address.eq(bus.address),
@@ -152,12 +153,12 @@ class Soc(wiring.Component):
             ]
 
     def _route_data(
-        self, m: Module, platform: object, bus: DataBus, devices: list[tuple[PeripheralBus, Value]]
+        self, m: Module, bus: DataBus, devices: list[tuple[PeripheralBus, Value]]
     ) -> None:
         ram = self._config.ram
-        agrees = all_of(m, platform, _agreeing(bus.address, ram))
+        agrees = all_of(m, _agreeing(bus.address, ram))
         if not ram.is_power_of_two:
-            agrees &= finished(m, platform, _before_end(bus.address, ram))
+            agrees &= barrier(m, _before_end(bus.address, ram))
         in_ram = named(m, "in_ram", agrees)
         m.d.comb += [
             # A stray read does no harm, so only a write waits for the address decoder.

@@ -11,9 +11,8 @@ from amaranth.lib.wiring import In, Out
 from pqcore.config import Config
 from pqcore.errors import PqcoreError
 from pqcore.isa.fields import WORD_MASK
-from pqcore.isa.rv32i import RV32I
 from pqcore.pipeline.bus import DATA_BUS, FETCH_BUS, DataBus, FetchBus
-from pqcore.pipeline.core import Core
+from pqcore.pipeline.choice import core_class
 from pqcore.pipeline.csr import INTERRUPT_LINES
 from pqcore.units.coprocessor import ANYWHERE
 from pqcore.units.logic import named
@@ -31,8 +30,6 @@ WISHBONE = wiring.Signature(
         "err": In(1),
     }
 )
-
-_FENCE_I = RV32I["fence.i"]
 
 
 class Wishbone(wiring.PureInterface):
@@ -56,10 +53,9 @@ class FetchMaster(wiring.Component):
 
     core: FetchBus
     bus: Wishbone
-    data_done: Signal  # a load or store ends
 
     def __init__(self) -> None:
-        super().__init__({"core": In(FETCH_BUS), "bus": Out(WISHBONE), "data_done": In(1)})
+        super().__init__({"core": In(FETCH_BUS), "bus": Out(WISHBONE)})
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -68,7 +64,6 @@ class FetchMaster(wiring.Component):
         kept_error = Signal()
         wanted = Signal()  # the core showed this address in the cycle before
         outdated = Signal(init=1)  # the answer, kept or to come, must be read again
-        follows_fence = Signal()
 
         ends = named(m, "ends", bus.cyc & (bus.ack | bus.err))
         free = ends | ~bus.cyc
@@ -84,9 +79,7 @@ class FetchMaster(wiring.Component):
         ]
         m.d.sync += [wanted.eq(same), kept_word.eq(core.word), kept_error.eq(core.error)]
 
-        # The word after a fence.i may be read while an older store is still on its way. The core
-        # asks for it again, but that looks like any other stall from here.
-        with m.If(follows_fence & self.data_done):
+        with m.If(core.invalidate):
             m.d.sync += outdated.eq(1)
         with m.If(ends):
             m.d.sync += bus.cyc.eq(0)
@@ -96,7 +89,6 @@ class FetchMaster(wiring.Component):
                 word_address.eq(core.address[2:]),
                 wanted.eq(1),
                 outdated.eq(0),
-                follows_fence.eq((core.word & _FENCE_I.mask) == _FENCE_I.match),
             ]
         return m
 
@@ -150,7 +142,7 @@ class WishboneCore(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.core = core = Core(
+        m.submodules.core = core = core_class(self._config)(
             self._config, reset_address=self._reset_address, reach=ANYWHERE
         )
         m.submodules.fetch = fetch = FetchMaster()
@@ -159,5 +151,5 @@ class WishboneCore(wiring.Component):
         wiring.connect(m, core.data, data.core)
         wiring.connect(m, wiring.flipped(self.ibus), fetch.bus)
         wiring.connect(m, wiring.flipped(self.dbus), data.bus)
-        m.d.comb += [core.interrupts.eq(self.irq), fetch.data_done.eq(core.data.done)]
+        m.d.comb += core.interrupts.eq(self.irq)
         return m

@@ -29,7 +29,7 @@ def entries(rows: Sequence[Row], image: Image, config: Config) -> list[Entry]:
 
     def flush(row: Row) -> Entry:
         cause = row.flushed_by
-        while cause and not cause.record:  # a predicted jump, which was flushed in its turn
+        while cause and not cause.record:  # the younger of a pair, whose older one trapped
             cause = cause.flushed_by
         reason = next(iter(cause.bubbles if cause else ()), "jump")
         return {"reason": reason, "cause": index.get(cause)}

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from pqcore.isa.instruction import Instruction
 from pqcore.sim.record import Retired
 
-FETCH, PAIR, DECODE, EXECUTE, COMMIT, LATE, WRITE_BACK = "FPDXC-W"
+FETCH, QUEUE, PAIR, DECODE, EXECUTE, COMMIT, LATE, WRITE_BACK = "FQPDXC-W"
 STAGES = {
     FETCH: "fetch",
+    QUEUE: "queue",
     PAIR: "pair",
     DECODE: "decode",
     EXECUTE: "execute",

@@ -3,14 +3,14 @@
 from collections import deque
 from collections.abc import Iterable
 from functools import cache
-from itertools import chain
 
 from pqcore.isa.disassemble import identify
+from pqcore.isa.rv32i import Kind, kind_of
 from pqcore.sim.record import Probed, Retired
 from pqcore.sim.run import Run
 from pqcore.timing import writeback_depth
 from pqcore.trace.reasons import Reasons
-from pqcore.trace.row import COMMIT, DECODE, EXECUTE, FETCH, LATE, PAIR, WRITE_BACK, Row
+from pqcore.trace.row import COMMIT, DECODE, EXECUTE, FETCH, LATE, PAIR, QUEUE, WRITE_BACK, Row
 
 Slot = list[Row]  # a bubble, an instruction or a pair
 
@@ -24,33 +24,33 @@ class Tracker:
         self._config, self._word_at, self._reasons = config, run.word_at, Reasons(run)
         self._identify = cache(lambda word: identify(word, config.instructions))
         self._late = [COMMIT, *[LATE] * (writeback_depth(config.all_extensions) - 3), WRITE_BACK]
-        self._pair: Slot = []
+        self._queue: deque[Row | None] = deque()  # None came before the trace began
         self._decode: Slot = []
         self._execute: Slot = []
         self._behind: deque[Slot] = deque([[] for _ in self._late])  # from commit on
-        self._fetched = 0  # last cycle's address
 
     def step(self, cycle: int, now: Probed, records: list[Retired]) -> None:
-        self._admit(cycle, now)
-        self._fetched = now.fetch_address
+        if not self._config.paired and now.answered and not self._decode:
+            self._decode = [self._new(now.fetched_pc, [(FETCH, cycle - 1), (DECODE, cycle)])]
         if now.frozen:
             return
+        popped = self._pass_queue(cycle, now)
         self._retire(cycle, records)
-        self._flush(cycle, now)
-        self._move(cycle + 1, now)
+        self._flush(cycle, now, popped)
+        self._move(cycle + 1, now, popped)
 
-    def _admit(self, cycle: int, now: Probed) -> None:
-        """A word gets its row when memory answers."""
-        if now.decoding and not self._decode:
-            self._decode = [self._new(now.decode_pc, [(FETCH, cycle - 1), (DECODE, cycle)])]
-        if now.paired and len(self._decode) == 1:
-            (first,) = self._decode
-            second = self._new(first.pc + 4, [*first.stages])
+    def _pass_queue(self, cycle: int, now: Probed) -> Slot:
+        """Words get their rows as they enter the queue. Gives those that are in the pair stage."""
+        queue = self._queue
+        queue.extend([None] * (now.queued - len(queue)))
+        for word in range(now.pushed):
+            queue.append(self._new(now.fetched_pc + 4 * word, [(FETCH, cycle - 1), (QUEUE, cycle)]))
+        popped = [row for _ in range(now.popped) if (row := queue.popleft())]
+        _enter(cycle, [(popped, PAIR)])
+        if len(popped) == 2:
+            first, second = popped
             first.beside, second.beside = second, first
-            self._decode.append(second)
-        if self._config.paired and now.answered and not self._pair:
-            pc = self._decode[-1].pc + 4 if self._decode else self._fetched
-            self._pair = [self._new(pc, [(FETCH, cycle - 1), (PAIR, cycle)])]
+        return popped
 
     def _new(self, pc: int, stages: list[tuple[str, int]]) -> Row:
         word = self._word_at(pc)
@@ -74,33 +74,36 @@ class Tracker:
                 after = names.index(COMMIT) + 1
                 row.end, row.stages = row.stages[after][1], row.stages[:after]
 
-    def _flush(self, cycle: int, now: Probed) -> None:
+    def _flush(self, cycle: int, now: Probed, popped: Slot) -> None:
         if now.redirects:
-            slot, younger = self._behind[0], (self._execute, self._decode, self._pair)
-        elif now.jumps:
-            slot, younger = self._execute, (self._decode, self._pair)
-        elif now.predicts and not now.stalled:
-            slot, younger = self._decode, (self._pair,)
+            causes, younger = self._behind[0], [*self._execute]
+            self._execute = []
+        elif now.jumps:  # which also cancels the branch's partner, if that is the younger
+            count = 1 if self._execute and _is_branch(self._execute[0]) else 2
+            causes, younger = self._execute[:count], self._execute[count:]
+            self._execute = causes
         else:
             return
-        cause = slot[-1] if slot else None  # a trace can begin after it was fetched
-        for row in chain(*younger):
+        cause = causes[-1] if causes else None  # a trace can begin after it was fetched
+        for row in (*younger, *self._decode, *popped, *filter(None, self._queue)):
             row.end, row.flushed_by = cycle + 1, cause
-        for each in younger:
+        for each in (self._decode, popped, self._queue):
             each.clear()
 
-    def _move(self, cycle: int, now: Probed) -> None:
+    def _move(self, cycle: int, now: Probed, popped: Slot) -> None:
         self._behind.pop()
         self._behind.appendleft([] if now.stalled else self._execute)
         _enter(cycle, zip(self._behind, self._late, strict=True))
         if not now.stalled:
-            self._execute = []
-            if now.decoding:
-                self._execute, self._decode = self._decode, []
-            if self._pair:
-                self._decode, self._pair = self._pair, []
-                _enter(cycle, [(self._decode, DECODE)])
+            self._execute, self._decode = self._decode, []
             _enter(cycle, [(self._execute, EXECUTE)])
+        if popped:
+            self._decode = popped
+            _enter(cycle, [(self._decode, DECODE)])
+
+
+def _is_branch(row: Row) -> bool:
+    return row.instruction is not None and kind_of(row.instruction) in (Kind.BRANCH, Kind.JAL)
 
 
 def _enter(cycle: int, moves: Iterable[tuple[Slot, str]]) -> None:

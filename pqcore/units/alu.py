@@ -5,8 +5,9 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.vendor import LatticeICE40Platform
 
+from pqcore.isa.rv32i import AluOperation
 from pqcore.units.logic import named, one_hot_mux
-from pqcore.units.slow_wire import finished, slow
+from pqcore.units.mapper import late_or, slow
 
 # With no `gives_` bit and no `logic`, the result is `other`.
 ALU_CONTROL = data.StructLayout(
@@ -20,7 +21,28 @@ ALU_CONTROL = data.StructLayout(
         "signed": 1,
     }
 )
-LOGIC_XOR, LOGIC_OR, LOGIC_AND = 1, 2, 3
+
+_NOTHING = {
+    "gives_sum": 0,
+    "gives_less": 0,
+    "gives_left_shift": 0,
+    "gives_right_shift": 0,
+    "logic": 0,
+}
+# The control bits of each operation. One that is not listed does not matter to it.
+CONTROLS: dict[AluOperation, dict[str, int]] = {
+    AluOperation.PASS: _NOTHING,
+    AluOperation.ADD: _NOTHING | {"gives_sum": 1, "subtract": 0},
+    AluOperation.SUB: _NOTHING | {"gives_sum": 1, "subtract": 1},
+    AluOperation.SLT: _NOTHING | {"gives_less": 1, "subtract": 1, "signed": 1},
+    AluOperation.SLTU: _NOTHING | {"gives_less": 1, "subtract": 1, "signed": 0},
+    AluOperation.SLL: _NOTHING | {"gives_left_shift": 1},
+    AluOperation.SRL: _NOTHING | {"gives_right_shift": 1, "signed": 0},
+    AluOperation.SRA: _NOTHING | {"gives_right_shift": 1, "signed": 1},
+    AluOperation.XOR: _NOTHING | {"logic": 0b01},
+    AluOperation.OR: _NOTHING | {"logic": 0b10},
+    AluOperation.AND: _NOTHING | {"logic": 0b11},
+}
 
 
 class Alu(wiring.Component):
@@ -30,9 +52,7 @@ class Alu(wiring.Component):
     other: Signal  # a result from elsewhere, which joins before the late sum does
     result: Signal
 
-    def __init__(self, *, late_operands: bool = True) -> None:
-        """Operands are late if they are forwarded in the same cycle."""
-        self._late_operands = late_operands
+    def __init__(self) -> None:
         super().__init__(
             {
                 "control": In(ALU_CONTROL),
@@ -73,19 +93,18 @@ class Alu(wiring.Component):
         fill = Mux(control.gives_right_shift & wide_a[-1], ~right_mask, 0)
 
         arithmetic = one_hot_mux([(control.gives_sum, total[:32]), (control.gives_less, total[32])])
-        m.d.comb += self.result.eq(
-            arithmetic | finished(m, platform, logic | rotated & keep | fill | self.other)
-        )
+        rest = logic | rotated & keep | fill | self.other
+        m.d.comb += self.result.eq(late_or(m, arithmetic, rest))
         return m
 
     def _amounts(self, m: Module, platform: object) -> tuple[Value, Value]:
         """A shift's amount, and its negative.
 
-        From a late operand, the shifter is the longest path on an ECP5. There the amount crosses
-        the core, and entering and leaving a carry chain takes longer than three LUTs.
+        The shifter is the longest path on an ECP5. There the amount crosses the core, and entering
+        and leaving a carry chain takes longer than three LUTs.
         """
         amount = self.b[:5]
-        if not self._late_operands or isinstance(platform, LatticeICE40Platform):
+        if isinstance(platform, LatticeICE40Platform):
             return amount, -amount
-        amount = slow(m, platform, amount, nanoseconds=2)
+        amount = slow(m, amount, nanoseconds=2)
         return amount, Cat(bit ^ amount[:n].any() for n, bit in enumerate(amount))

@@ -32,6 +32,7 @@ class Unit(wiring.Component):
 
     pipelined: ClassVar[bool]
     has_memory_port: ClassVar[bool] = False
+    is_prompt: ClassVar[bool] = False
 
     op: Signal  # the instruction's index in its extension
     sources: list[Signal]
@@ -86,6 +87,9 @@ class StatefulUnit(Unit):
     that one cycle beside the results; the core waits for it. `illegal`, a function of the inputs,
     makes the instruction trap instead. `fence` waits while `busy` is high. `ready` and `illegal`
     must not depend on `valid`; left alone, they are high and low.
+
+    A subclass that always answers in the next cycle, and refuses nothing, may set `is_prompt`.
+    Its instructions can then issue in pairs.
     """
 
     pipelined = False

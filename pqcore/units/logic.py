@@ -13,6 +13,11 @@ def one_hot_mux(choices: Iterable[tuple[Value, Value]]) -> Value:
     return reduce(operator.or_, terms) if terms else Const(0)
 
 
+def at_most_one(bits: Value) -> Value:
+    """Whether no two bits are set, as a one-hot choice needs."""
+    return (bits & (bits - 1)) == 0
+
+
 def from_table(table: Sequence[int], index: Value) -> Value:
     """Plain logic, which on a few bits beats arithmetic. Past the table's end it is zero."""
     columns = (

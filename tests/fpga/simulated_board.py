@@ -63,7 +63,7 @@ def _translated(config, memory, clock_hz, baud, in_c):
     ram = (
         SinglePortRam()
         if config.single_port_ram
-        else BlockRam(size=config.ram.size, words=words, banks=1 + config.paired)
+        else BlockRam(size=config.ram.size, words=words, banks=config.issue_width)
     )
     system = System(config, ram, clock_hz=clock_hz, baud=baud)
     if not in_c:

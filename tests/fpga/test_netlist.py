@@ -23,7 +23,7 @@ from pqcore.sim.translate import translate
 from pqcore.soc.ram import BlockRam, SinglePortRam
 from pqcore.soc.soc import Soc
 from pqcore.toolchain import yowasp
-from pqcore.units.slow_wire import BOXES_AS_WIRES
+from pqcore.units.mapper import BOXES_AS_WIRES
 
 pytestmark = pytest.mark.slow
 

@@ -1,13 +1,16 @@
 """The Keccak unit's instructions: a state of 200 bytes, and a position in it.
 
 The position counts modulo 256. Bytes 200 to 255 read as zero and cannot be changed. In the wide
-unit, a second, smaller store holds the prefix that the hashes of a Winternitz chain share.
+unit, a second, smaller store holds the prefix that the hashes of a Winternitz chain share, and a
+tally counts the coefficients that its samplers have kept.
 """
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from pqcore import BackgroundInstruction, Extension, Instruction
+from pqcore.isa.instruction import Results
+from pqcore.reference import MLDSA, MLKEM
 from pqcore.reference.keccak import (
     ADDRESS_BYTES,
     CHAIN_VALUE_BYTES,
@@ -23,6 +26,7 @@ from pqcore.reference.keccak import (
 
 from .narrow.timing import Shape
 from .narrow.unit import NarrowUnit
+from .samplers import MLDSA_BITS, MLKEM_BITS, TALLY
 from .unit import POSITION_BITS, KeccakUnit
 
 _OPCODE, _FUNCT3 = 0x2B, 0
@@ -36,6 +40,7 @@ class _State:
 
     def clear(self) -> None:
         self.bytes, self.position = bytearray(STATE_BYTES), 0
+        self.count = self.spare = 0
 
     def seek(self, position: int) -> None:
         self.position = position % _POSITIONS
@@ -60,8 +65,7 @@ class _State:
         self.prefix = bytes(self.bytes[:PREFIX_BYTES])
 
     def recall(self) -> None:
-        self.clear()
-        self.bytes[:PREFIX_BYTES] = self.prefix
+        self.bytes, self.position = bytearray(self.prefix.ljust(STATE_BYTES, b"\0")), 0
 
     def chain(self, step: int, *, n: int) -> None:
         block = bytearray(self.prefix[: n + ADDRESS_BYTES]) + self.bytes[:n] + bytes([SHAKE_DOMAIN])
@@ -69,6 +73,33 @@ class _State:
         self.bytes[n + ADDRESS_BYTES - 1] ^= step & 0xFF
         self.bytes[SHAKE256_RATE - 1] = LAST_PADDING_BYTE
         self.permute()
+
+    def uniform12(self, base: int) -> tuple[int, int]:
+        second, first = divmod(self.squeeze3(), 1 << MLKEM_BITS)
+        leading, address = first if first < MLKEM.q else second, base + self.count // 2 * 4
+        if self.count % 2:
+            low, high = self.spare, leading
+            self.spare = second if first < MLKEM.q else self.spare
+        else:
+            low, high, self.spare = leading, second, leading
+        self._count((first < MLKEM.q) + (second < MLKEM.q))
+        return high << 16 | low, address
+
+    def uniform23(self, base: int) -> tuple[int, int]:
+        candidate, address = self.squeeze3() % (1 << MLDSA_BITS), base + 4 * self.count
+        self._count(candidate < MLDSA.q)
+        return candidate, address
+
+    def tally(self, word: int) -> int:
+        before, given = (
+            TALLY.const({"count": self.count, "spare": self.spare}),
+            TALLY.from_bits(word),
+        )
+        self.count, self.spare = given["count"], given["spare"]
+        return before.as_bits()
+
+    def _count(self, kept: int) -> None:
+        self.count = (self.count + kept) % (1 << TALLY["count"].width)
 
     def _pass_over(self, count: int) -> list[tuple[int, int]]:
         """Moves on. Gives each byte that exists, and where it lies in a register."""
@@ -112,10 +143,27 @@ def _chains() -> list[Instruction]:
     return records
 
 
+def _samplers() -> list[Instruction]:
+    """Only the wide unit has these either."""
+    summaries = {
+        "uniform12": f"adds those of the next two 12-bit fields that are below {MLKEM.q} to the "
+        "tally; rd = the halves of the word being filled, rs2 = rs1 + that word's offset",
+        "uniform23": f"rd = the next 3 bytes, cut to {MLDSA_BITS} bits; rs2 = rs1 + 4 x the tally, "
+        f"which then counts rd if that is below {MLDSA.q}",
+        "tally": "exchanges the samplers' tally, which `keccak.clear` zeroes: rd = it, it = rs1",
+    }
+    return [
+        _record(name, funct7, getattr(_State, name), summary, 0, ["rs1"], writes)
+        for funct7, ((name, summary), writes) in enumerate(
+            zip(summaries.items(), (["rd", "rs2"], ["rd", "rs2"], ["rd"]), strict=True), 12
+        )
+    ]
+
+
 def _record(
     name: str,
     funct7: int,
-    reference: Callable[..., int | None],
+    reference: Callable[..., Results],
     summary: str,
     busy_cycles: int,
     reads: Sequence[str],
@@ -137,7 +185,7 @@ def _record(
 def keccak(slices: int = LANE_BITS) -> Extension:
     """`slices` is the bits of each lane that a round works on in a cycle."""
     if slices == LANE_BITS:
-        records = [*_port({"permute": ROUNDS}), *_chains()]
+        records = [*_port({"permute": ROUNDS}), *_chains(), *_samplers()]
         return Extension("keccak", records, unit=KeccakUnit, state=_State)
 
     class Unit(NarrowUnit):

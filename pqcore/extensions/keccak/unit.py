@@ -29,10 +29,12 @@ from pqcore.reference.keccak import (
 from pqcore.units.logic import from_table, named
 
 from .chain import CHAINS, LOADS, ChainInput
+from .samplers import Samplers
 
 POSITION_BITS = 8
 _BANKS = 4
 _LANE_BYTES = LANE_BITS // 8
+_THREE_BYTES = ("keccak.squeeze3", "keccak.uniform12", "keccak.uniform23")
 
 
 class _Round(wiring.Component):
@@ -83,6 +85,8 @@ class _Round(wiring.Component):
 
 
 class KeccakUnit(StatefulUnit):
+    is_prompt = True
+
     def elaborate(self, platform: object) -> Module:
         m = Module()
         m.submodules.round = round_ = _Round()
@@ -90,13 +94,19 @@ class KeccakUnit(StatefulUnit):
         position = Signal(POSITION_BITS)
         taken = self.valid & self.ready
 
-        with m.If(taken):
-            with m.If(self.runs("keccak.clear", "keccak.permute", *LOADS)):
-                m.d.sync += position.eq(0)
-            with m.Elif(self.runs("keccak.seek")):
-                m.d.sync += position.eq(self.sources[0][:POSITION_BITS])
-            with m.Elif(~self.runs("keccak.tell", "keccak.keep")):
-                m.d.sync += position.eq(position + Mux(self.runs("keccak.squeeze3"), 3, 4))
+        # Beside the position is the row that each bank has its next byte in.
+        rows = [Signal(POSITION_BITS - 2, name=f"row{bank}") for bank in range(_BANKS)]
+        moved = Signal.like(position)
+        with m.If(self.runs("keccak.clear", "keccak.permute", *LOADS)):
+            m.d.comb += moved.eq(0)
+        with m.Elif(self.runs("keccak.seek")):
+            m.d.comb += moved.eq(self.sources[0][:POSITION_BITS])
+        with m.Else():
+            m.d.comb += moved.eq(position + Mux(self.runs(*_THREE_BYTES), 3, 4))
+        with m.If(taken & ~self.runs("keccak.tell", "keccak.keep", "keccak.tally")):
+            m.d.sync += position.eq(moved)
+            for bank, row in enumerate(rows):
+                m.d.sync += row.eq((moved + (_BANKS - 1 - bank))[2:POSITION_BITS])
 
         rounds_left, running = round_.rounds_left, round_.running
         loading, chaining = Signal(), Signal()  # a recall or a chain step first fills the state
@@ -113,34 +123,46 @@ class KeccakUnit(StatefulUnit):
             m.d.sync += self.ready.eq(is_last)
         m.d.comb += self.busy.eq(running | loading)
 
-        # The first cycle: what the second needs. Only the three that act wait for `valid`.
-        clearing, absorbing, telling, three_bytes = (
-            Signal(name=name) for name in ("clearing", "absorbing", "telling", "three_bytes")
-        )
-        operand, fetched, origin = Signal(32), Signal(32), Signal.like(position)
+        # The first cycle: what the second needs. Only those that act wait for `valid`.
+        clearing, absorbing = Signal(), Signal()
+        m.submodules.samplers = samplers = Samplers()
         m.d.sync += [
             self.done.eq(taken),
             clearing.eq(taken & self.runs("keccak.clear")),
             absorbing.eq(taken & self.runs("keccak.absorb")),
-            telling.eq(self.runs("keccak.tell")),
-            three_bytes.eq(self.runs("keccak.squeeze3")),
-            operand.eq(self.sources[0]),
-            origin.eq(position),
+            samplers.samples12.eq(taken & self.runs("keccak.uniform12")),
+            samplers.samples23.eq(taken & self.runs("keccak.uniform23")),
+            samplers.exchanges.eq(taken & self.runs("keccak.tally")),
         ]
+
+        def later(name: str, value: Value) -> Value:
+            return named(m, name, value, registered=True)
+
+        telling = later("telling", self.runs("keccak.tell"))
+        three_bytes = later("three_bytes", self.runs("keccak.squeeze", "keccak.squeeze3"))
+        fourth_byte = later("fourth_byte", self.runs("keccak.squeeze"))
+        operand, origin = later("operand", self.sources[0]), later("origin", position)
+        written_rows = [later(f"written_row{bank}", row) for bank, row in enumerate(rows)]
+
         state_bytes = [each.word_select(at, 8) for each in lanes for at in range(_LANE_BYTES)]
-        rows = [Signal(POSITION_BITS - 2, name=f"row{bank}") for bank in range(_BANKS)]
-        for bank, row in enumerate(rows):
-            wanted = (position + (_BANKS - 1 - bank))[2:POSITION_BITS]
-            byte = Mux(clearing, 0, select(state_bytes[bank::_BANKS], wanted))
-            m.d.sync += [row.eq(wanted), fetched.word_select(bank, 8).eq(byte)]
+        by_bank = Cat(select(state_bytes[bank::_BANKS], row) for bank, row in enumerate(rows))
+        by_bank = named(m, "by_bank", by_bank)
+        in_order = select([by_bank.rotate_right(8 * n) for n in range(_BANKS)], position[:2])
+        fetched = later("fetched", Mux(clearing, 0, in_order))
 
         # The second cycle: the answer, and the write.
-        in_order = select([fetched.rotate_right(8 * n) for n in range(_BANKS)], origin[:2])
-        squeezed = Cat(in_order[:24], Mux(three_bytes, 0, in_order[24:]))
-        m.d.comb += self.results[0].eq(Mux(telling, origin, squeezed))
+        squeezed = Cat(Mux(three_bytes, fetched[:24], 0), Mux(fourth_byte, fetched[24:], 0))
+        m.d.comb += [
+            samplers.clears.eq(clearing),
+            samplers.bits.eq(fetched),
+            samplers.operand.eq(operand),
+            self.results[0].eq(squeezed | Mux(telling, origin, 0) | samplers.word),
+            self.results[1].eq(samplers.address),
+        ]
 
-        by_bank = select([operand.rotate_left(8 * n) for n in range(_BANKS)], origin[:2])
-        m.d.comb += round_.word.eq(Mux(absorbing, fetched ^ by_bank, 0))
+        changed = named(m, "changed", Mux(absorbing, fetched ^ operand, 0))
+        turned = [changed.rotate_left(8 * n) for n in range(_BANKS)]
+        m.d.comb += round_.word.eq(select(turned, origin[:2]))
         m.d.comb += [port.eq(each) for port, each in zip(round_.before, lanes, strict=True)]
         m.submodules.chain = chain = ChainInput()
         m.d.sync += chain.keeps.eq(taken & self.runs("keccak.keep"))
@@ -152,7 +174,7 @@ class KeccakUnit(StatefulUnit):
         everywhere = named(m, "everywhere", running | clearing | loading)
         next_bytes = [
             Mux(
-                everywhere | (rows[at % _BANKS] == at // _BANKS),
+                everywhere | (written_rows[at % _BANKS] == at // _BANKS),
                 round_.after[at // _LANE_BYTES].word_select(at % _LANE_BYTES, 8),
                 byte,
             )

@@ -14,14 +14,15 @@ from pqcore.isa.disassemble import identify
 from pqcore.isa.fields import registers_in
 from pqcore.isa.instruction import Instruction
 from pqcore.isa.rv32i import BaseInstruction, Kind, writes_csr
-from pqcore.isa.stack_guard import issues_alone
 from pqcore.memory_map import BANK_BIT
+from pqcore.sim.model.queue import QueueTiming
 from pqcore.sim.record import Retired
-from pqcore.timing import COMMIT_LATENCY
+from pqcore.timing import COMMIT_LATENCY, ISSUES_ALONE
 
 NO_WORD = 0  # stands for an instruction that was not fetched; it is not a legal one
 
 _REDIRECTING = (Kind.JALR, Kind.MRET, Kind.FENCE_I)
+_PAIR_TO_EXECUTE = 2  # cycles
 
 
 @dataclass(slots=True)
@@ -44,6 +45,7 @@ class _Shape:
     reason: str = ""  # why an instruction that reads its result waits
     port_cycles: int = 0  # beyond the first, where the register file has too few ports
     predicted: bool = False
+    step: int = 4  # from its pc to that of the word that is fetched after it
     awaits: tuple[_Work, ...] = ()
     effect: "Callable[[_Shape, Retired], None] | None" = None
 
@@ -54,15 +56,20 @@ class Clock:
     Times here leave out the cycles in which the whole pipeline stands still.
     """
 
-    def __init__(self, config: Config) -> None:
-        self._config, self._timing = config, config.timing
+    def __init__(self, config: Config, word_at: Callable[[int], int]) -> None:
+        """`word_at` reads memory, for the word that an instruction might pair with."""
+        self._config, self._timing, self._word_at = config, config.timing, word_at
+        self._code = range(config.code.base, config.code.end)
         self._owners = config.owners
         self._shapes: dict[int, _Shape] = {}
         self._partners: dict[tuple[int, int], _Shape | None] = {}
         self._shape = _Shape()
         self._frozen = self._issue = 0
-        self._fetch_depth = 2 + config.paired  # from an address to execute
+        self._queue = QueueTiming() if self._timing.has_queue else None
+        self._fetch_depth = 4 if self._queue else 2  # from an address to execute
         self._arrival = self._fetch_depth  # when the next instruction reaches execute
+        self._decode_free = 0  # when the last instruction left decode
+        self._restart_fetch()
         self._ready, self._reasons = [0] * 32, [""] * 32
         self._unfetched: tuple[int, ...] = ()  # times at which no instruction can arrive
         self._work = {
@@ -82,17 +89,17 @@ class Clock:
         """When the next instruction leaves decode, which is where interrupts are taken."""
         return self._arrival + self._frozen - 1
 
-    def issue(self, word: int, following: int = NO_WORD) -> int:
-        """The cycle in which `word` reaches commit. `following` is its neighbour in memory."""
+    def issue(self, word: int, pc: int) -> int:
+        """The cycle in which `word` reaches commit."""
         shape = self._shape = self._shapes.get(word) or self._learn(word)
         if self.in_pair:
             self.in_pair = False
             self.pairs += 1
             return self._issue + self._frozen + 1
 
-        sources = shape.sources
-        if following and (partner := self._partner(word, following)):
-            sources, self.in_pair = sources + partner.sources, True
+        sources, awaits = shape.sources, shape.awaits
+        if (self._queue or self._timing.pairs) and (partner := self._pair_stage(word, pc)):
+            sources, awaits, self.in_pair = sources + partner.sources, awaits + partner.awaits, True
         while self._arrival in self._unfetched:
             self._delay("fetch port", 1)
         time, ready, latest = self._arrival, self._ready, 0
@@ -104,7 +111,7 @@ class Clock:
         self._issue, self._arrival = time, time + 1
         if shape.port_cycles:
             self.wait("register ports", shape.port_cycles)
-        for work in shape.awaits:
+        for work in awaits:
             self.wait(
                 work.reason, max(work.start + len(work.steps) - self._issue - self._frozen, 0)
             )
@@ -125,8 +132,7 @@ class Clock:
         if record.trap:
             if self._shape.effect == self._access:
                 self._take_bus()
-            self.in_pair = False
-            self._delay("trap", self._timing.redirect_penalty)
+            self._flush("trap", self._timing.redirect_penalty)
             return 0
         shape = self._shape
         for register in shape.destinations:
@@ -148,6 +154,30 @@ class Clock:
         """The next instruction arrives that much later."""
         self._arrival += cycles
         self._stall(reason, cycles)
+
+    def _flush(self, reason: str, penalty: int) -> None:
+        """All that is younger is cancelled, and fetch starts again."""
+        self.in_pair = False
+        self._delay(reason, penalty)
+        self._restart_fetch()
+
+    def _restart_fetch(self) -> None:
+        if self._queue:
+            self._queue.restart(self._arrival - _PAIR_TO_EXECUTE)
+
+    def _pair_stage(self, word: int, pc: int) -> _Shape | None:
+        """Gives the instruction's partner, if it has one. Both leave the queue."""
+        shape, queue = self._shape, self._queue
+        address = pc + shape.step
+        partner = self._partner(word, self._word_at(address)) if address in self._code else None
+        if queue:
+            time = max(queue.next_ready(), self._decode_free)
+            self._decode_free = self._arrival - 1
+            queue.pop(time, predicted=shape.predicted)
+            if partner is None or queue.next_ready() > time:
+                return None
+            queue.pop(time, predicted=partner.predicted)
+        return partner
 
     # The effects.
 
@@ -176,18 +206,27 @@ class Clock:
         self._await_unit(shape, record)
 
     def _jump(self, shape: _Shape, _: Retired) -> None:
-        self._delay("jump", max(self._timing.jump_penalty - shape.predicted, 0))
+        self._take("jump", shape)
 
     def _branch(self, shape: _Shape, record: Retired) -> None:
         assert shape.record
         if shape.record.reference(record.operand0, record.operand1):
-            self._delay("taken branch", max(self._timing.jump_penalty - shape.predicted, 0))
+            self._take("taken branch", shape)
         elif shape.predicted:
-            self._delay("loop exit", self._timing.jump_penalty)
+            self._flush("loop exit", self._timing.jump_penalty)
+
+    def _take(self, reason: str, shape: _Shape) -> None:
+        if not shape.predicted:
+            self._flush(reason, self._timing.jump_penalty)
+        elif not self._queue:
+            self._delay(reason, max(self._timing.jump_penalty - 1, 0))
+        elif not self.in_pair:
+            target_arrives = self._queue.next_ready() + _PAIR_TO_EXECUTE
+            self._delay(reason, max(target_arrives - self._arrival, 0))
 
     def _redirect(self, shape: _Shape, _: Retired) -> None:
         assert shape.record
-        self._delay(shape.record.mnemonic, self._timing.redirect_penalty)
+        self._flush(shape.record.mnemonic, self._timing.redirect_penalty)
 
     def _await_unit(self, shape: _Shape, _: Retired) -> None:
         assert shape.record
@@ -224,7 +263,8 @@ class Clock:
         elif record.kind in (Kind.JAL, Kind.BRANCH):
             assert record.immediate_field
             offset, is_jal = record.immediate_field.extract(word), record.kind is Kind.JAL
-            shape.predicted = timing.predicts and (is_jal or offset < 0) and offset % 4 == 0
+            shape.predicted = timing.predicts and (is_jal or offset < 0)
+            shape.step = offset if shape.predicted else shape.step
             shape.effect = self._jump if is_jal else self._branch
         elif record.kind in _REDIRECTING or (record.kind is Kind.CSR and writes_csr(record, word)):
             shape.effect = self._redirect
@@ -242,8 +282,7 @@ class Clock:
                     first.destinations,
                     second.sources + second.destinations,
                 )
-                and not issues_alone(word)
-                and not issues_alone(following)
+                and not any(each.fits(word) or each.fits(following) for each in ISSUES_ALONE)
             )
             self._partners[word, following] = second if pairs else None
         return self._partners[word, following]

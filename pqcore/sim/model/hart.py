@@ -44,11 +44,10 @@ class Hart:
         self.registers = [0] * 32
         self._memory, self._ram_base, self._ram_size = run.memory, config.ram.base, config.ram.size
         self._code_size = config.code.size
-        self._pairs_below = self._code_size - 4 if config.timing.pairs else 0
         self._words = memoryview(run.memory).cast("I")
         self.devices = Devices(run)
         self.csrs = Csrs(self.devices, config)
-        self.clock = Clock(config)
+        self.clock = Clock(config, lambda address: self._words[address - self._ram_base >> 2])
         self._stack_guard = StackGuard()
         self._decoded: dict[int, _Decoded] = {}
         self._owners = config.owners
@@ -69,12 +68,11 @@ class Hart:
         pc, clock, registers = self.pc, self.clock, self.registers
         offset = pc - self._ram_base
         if not 0 <= offset < self._code_size:
-            return self._trap(clock.issue(NO_WORD), 0, Cause.FETCH_FAULT, pc)
+            return self._trap(clock.issue(NO_WORD, pc), 0, Cause.FETCH_FAULT, pc)
         word = self._words[offset >> 2]
         decoded = self._decoded.get(word) or self._decode(word)
 
-        following = self._words[(offset >> 2) + 1] if offset < self._pairs_below else NO_WORD
-        predicted = clock.issue(word, following)
+        predicted = clock.issue(word, pc)
         self._cycle = predicted if cycle is None else cycle
         self._next_pc = pc + 4
         self._address = self._second_result = 0
@@ -103,7 +101,7 @@ class Hart:
         return record._replace(cycle=record.cycle + held) if held else record
 
     def interrupt(self, line: int) -> Retired:
-        return self._trap(self.clock.issue(NO_WORD), 0, INTERRUPT_BIT | line, 0)
+        return self._trap(self.clock.issue(NO_WORD, self.pc), 0, INTERRUPT_BIT | line, 0)
 
     def _trap(self, cycle: int, word: int, cause: int, value: int) -> Retired:
         self._stack_guard.forget()

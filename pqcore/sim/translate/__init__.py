@@ -2,13 +2,14 @@
 
 Amaranth's own simulator runs a module again whenever any of its signals changes, which for this
 pipeline is about twenty times slower. CXXRTL's C++ takes minutes to compile for the largest core.
-Both remain as references, and for waveforms, Print and Assert.
+Both remain as references, and for waveforms and Print.
 """
 
 from collections.abc import Sequence
 
 from amaranth.lib import wiring
 
+from pqcore.sim.translate.checks import failure
 from pqcore.sim.translate.circuit import UntranslatableError
 from pqcore.sim.translate.to_c import C_OPTIONS, c_text
 from pqcore.sim.translate.to_python import Cycles, Stepper, load, python_text
@@ -19,6 +20,7 @@ __all__ = [
     "Stepper",
     "UntranslatableError",
     "c_text",
+    "failure",
     "load",
     "python_text",
     "translate",

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from amaranth.lib import wiring
 
+from pqcore.sim.translate.checks import Check, template_of
 from pqcore.sim.translate.terms import COMPARISONS, Node, Term, Terms, ones, width_of
 from pqcore.units.netlist import netlist_of, nir
 
@@ -59,8 +60,8 @@ class Circuit:
         self._registers: list[tuple[Register, Callable[[], Term]]] = []
         clock = self._top.ports_i.get("clk", (None,))[0]
         for cell in self._cells:
-            if hasattr(cell, "format") or isinstance(cell, nir.Instance):
-                raise UntranslatableError("a Print, an Assert or an Instance")
+            if isinstance(cell, nir.Instance) or (hasattr(cell, "format") and not _is_check(cell)):
+                raise UntranslatableError("a Print, a Cover or an Instance")
             if hasattr(cell, "clk") and (cell.clk != clock or cell.clk_edge != "pos"):
                 raise UntranslatableError("another clock")
             if isinstance(cell, nir.FlipFlop) and not cell.arst.is_const:
@@ -75,6 +76,7 @@ class Circuit:
         try:
             self.outputs = {name: self._value(self._top.ports_o[name]) for name in outputs}
             self.writes = [self._write(x) for x in self._cells if isinstance(x, nir.SyncWritePort)]
+            self.checks = [self._check(cell) for cell in self._cells if _is_check(cell)]
             # The list grows as registers turn out to depend on others.
             self.registers = [each._replace(next=make()) for each, make in self._registers]
         except RecursionError:  # very deep logic, or a vector whose bits feed one another
@@ -85,7 +87,21 @@ class Circuit:
         written = (
             term for write in self.writes for term in (write.mask, write.address, write.word)
         )
-        return [*self.outputs.values(), *written, *(each.next for each in self.registers)]
+        registers = (each.next for each in self.registers)
+        return [*self.outputs.values(), *written, *self.checked, *registers]
+
+    @property
+    def checked(self) -> list[Term]:
+        return [term for check in self.checks for term in (check.fails, *check.values)]
+
+    def _check(self, cell: Any) -> Check:
+        chunks = cell.format.chunks if cell.format else ()
+        shown = [chunk.value for chunk in chunks if not isinstance(chunk, str)]
+        if any(len(value) > 64 for value in shown):
+            raise UntranslatableError("an Assert that shows a value of over 64 bits")
+        is_false = self._terms.binary("^", self._value([cell.test]), 1)
+        fails = self._terms.choose(self._value([cell.en]), is_false, 0)
+        return Check(fails, template_of(cell), [self._value(value) for value in shown])
 
     def _value(self, nets: Sequence[Any]) -> Term:
         parts: list[tuple[int, Term]] = []
@@ -247,6 +263,10 @@ class Circuit:
                 a = terms.binary("^", a, terms.cut(a, 1 << step, width))
             return terms.cut(a, 0, 1)
         return terms.binary({"~": "^", "r&": "=="}[name], a, ones(width))
+
+
+def _is_check(cell: Any) -> bool:
+    return isinstance(cell, nir.SyncProperty | nir.AsyncProperty) and cell.kind != "cover"
 
 
 def runs(nets: Sequence[Any]) -> Iterator[tuple[int, Any, int, bool]]:

@@ -1,6 +1,7 @@
 """A circuit as C for Clang: `struct circuit`, its value at `RESET`, and `tick`.
 
-`tick` runs one cycle from the inputs i_NAME, and leaves in o_NAME the outputs before its edge.
+`tick` runs one cycle from the inputs i_NAME, and leaves in o_NAME the outputs before its edge. If
+an Assert fails, it leaves that one's template in `failure`, and its values in `shown`.
 """
 
 from collections import defaultdict
@@ -31,7 +32,8 @@ def c_text(
 ) -> str:
     """`toggles` counts the bits that change in the registers and memories of `counted` modules."""
     circuit = Circuit(component, inputs, outputs, word_bits=_WORD_BITS)
-    members = ["uint64_t toggles;"]
+    most_shown = max((len(each.values) for each in circuit.checks), default=0)
+    members = ["uint64_t toggles;", "const char *failure;", f"uint64_t shown[{most_shown + 1}];"]
     members += [f"{_type(each.width)} {each.name};" for each in circuit.inputs.values()]
     members += [f"{_type(width_of(term))} o_{name};" for name, term in circuit.outputs.items()]
     initial = []
@@ -66,7 +68,7 @@ def _statements(circuit: Circuit, counted: Callable[[Path], bool]) -> list[str]:
         groups[enable].append(register._replace(next=value))
     roots = {enable: [each.next for each in group] for enable, group in groups.items()}
     written = [term for write in circuit.writes for term in (write.mask, write.address, write.word)]
-    roots[1] = [*roots.get(1, []), *groups, *circuit.outputs.values(), *written]
+    roots[1] = [*roots.get(1, []), *groups, *circuit.outputs.values(), *written, *circuit.checked]
 
     owners: dict[Node, Term] = {}
     for enable, terms in roots.items():
@@ -80,12 +82,19 @@ def _statements(circuit: Circuit, counted: Callable[[Path], bool]) -> list[str]:
     always, guarded, stores = blocks[1], [], []
     for name, term in circuit.outputs.items():
         always.append(f"c->o_{name} = {text(term)};")
+    for fails, template, values in reversed(circuit.checks):  # so the first has the last word
+        shown = "".join(f"c->shown[{n}] = {text(value)};" for n, value in enumerate(values))
+        letters = ", ".join(map(str, template.encode()))
+        report = f"static const char text[] = {{{letters}, 0}}; c->failure = text; {shown}"
+        always.append(f"if (__builtin_expect({text(fails)}, 0)) {{ {report} }}")
     for n, (memory, *terms, module) in enumerate(circuit.writes):
         for name, term in zip(("mask", "at", "word"), terms, strict=True):
             always.append(f"const {_type(width_of(term))} {name}{n} = {text(term)};")
         word = f"c->{memory}[at{n}]"
         changes = f"({word} ^ word{n}) & mask{n}"
-        stores += [*[_count(changes)] * counted(module), f"{word} ^= {changes};"]
+        if counted(module):
+            stores.append(_count(changes))
+        stores.append(f"{word} ^= {changes};")
     for n, (enable, group) in enumerate(groups.items()):
         always.append(f"const int enable{n} = {text(enable)};")
         block = [] if enable == 1 else blocks[enable]

@@ -5,6 +5,7 @@ from typing import Any
 
 from amaranth.lib import wiring
 
+from pqcore.sim.translate.checks import failure
 from pqcore.sim.translate.circuit import Circuit
 from pqcore.sim.translate.terms import CHOICE, Term, printer
 
@@ -20,6 +21,9 @@ def python_text(component: wiring.Component, inputs: Sequence[str], outputs: Seq
         lines.append(f"mask{n}, at{n}, word{n} = {', '.join(map(text, terms))}")
         word = f"{memory}[at{n}]"
         stores.append(f"if mask{n}: {word} ^= ({word} ^ word{n}) & mask{n}")
+    for fails, template, values in circuit.checks:
+        condition, shown = text(fails), ", ".join(map(text, values))
+        lines.append(f"if {condition}: raise failure({template!r}, [{shown}])")
     lines.append(f"outputs = ({', '.join(map(text, circuit.outputs.values()))},)")
     for variable, _, value, *_ in circuit.registers:
         lines.append(f"next_{variable.name} = {text(value)}")
@@ -34,7 +38,7 @@ def python_text(component: wiring.Component, inputs: Sequence[str], outputs: Seq
 
 
 def load(text: str) -> Stepper:
-    scope: dict[str, Any] = {}
+    scope: dict[str, Any] = {"failure": failure}
     exec(compile(text, "<netlist>", "exec"), scope)
     return scope["cycles"]
 

@@ -1,0 +1,1 @@
+"""What paired issue adds to the pipeline. Start at `core.py`."""

@@ -1,0 +1,1 @@
+"""Ports through which simulators watch the pipeline. Board builds leave them out."""
