@@ -100,6 +100,43 @@ static NOINLINE uint32_t state_machine(void)
     return total;
 }
 
+typedef struct node {
+    struct node *next;
+    uint32_t key;
+} node;
+
+/* Inserts each number into a sorted list, and then writes the list back. */
+static NOINLINE uint32_t linked_list(void)
+{
+    static node nodes[COUNT];
+    node *first = NULL;
+    for (int i = 0; i < COUNT; i++) {
+        node **link = &first;
+        while (*link && (*link)->key < numbers[i])
+            link = &(*link)->next;
+        nodes[i] = (node){*link, numbers[i]};
+        *link = &nodes[i];
+    }
+    for (uint32_t *out = numbers; first; first = first->next)
+        *out++ = first->key;
+    return 0;
+}
+
+/* The numbers are rows of a matrix A. It gives a hash of the entries of A times its transpose. */
+static NOINLINE uint32_t matrix_product(void)
+{
+    enum { ROWS = COUNT / COLUMNS };
+    uint32_t hash = 0;
+    for (int i = 0; i < ROWS; i++)
+        for (int j = 0; j < ROWS; j++) {
+            uint32_t entry = 0;
+            for (int k = 0; k < COLUMNS; k++)
+                entry += numbers[i * COLUMNS + k] * numbers[j * COLUMNS + k];
+            hash = hash * MULTIPLIER + entry;
+        }
+    return hash;
+}
+
 static uint32_t instructions(void)
 {
     uint32_t count;
@@ -132,5 +169,7 @@ int main(void)
     failures += MEASURE(quicksort);
     failures += MEASURE(crc32_bitwise);
     failures += MEASURE(crc32_table);
-    return failures + MEASURE(state_machine);
+    failures += MEASURE(state_machine);
+    failures += MEASURE(linked_list);
+    return failures + MEASURE(matrix_product);
 }

@@ -1,5 +1,6 @@
 """The `cpi` suite: firmware/apps/cpi_bench.c, its input, and the answers that it must find."""
 
+import operator
 import random
 import re
 import zlib
@@ -19,9 +20,11 @@ PROGRAMS = {
     "crc32_bitwise": "CRC-32, bit by bit",
     "crc32_table": "CRC-32, by table",
     "state_machine": "State machine",
+    "linked_list": "Linked list",
+    "matrix_product": "Matrix product",
 }
 
-_COUNT = 128
+_COUNT, _COLUMNS = 128, 8
 _MULTIPLIER = 0x2C92_77B5
 
 
@@ -46,8 +49,12 @@ def defines() -> list[str]:
 
     in_order, crc = checksum(0, sorted(numbers)), checksum(zlib.crc32(text.encode()), numbers)
     tokens = checksum((len(words) << 20) + sum(values), numbers)
-    answers = zip(PROGRAMS, (in_order, in_order, crc, crc, tokens), strict=True)
+    rows = [numbers[start : start + _COLUMNS] for start in range(0, _COUNT, _COLUMNS)]
+    entries = [sum(map(operator.mul, a, b)) for a in rows for b in rows]
+    matrix = checksum(checksum(0, entries), numbers)
+    answers = zip(PROGRAMS, (in_order, in_order, crc, crc, tokens, in_order, matrix), strict=True)
     constants = [f"-DCOUNT={_COUNT}", f"-DMULTIPLIER={_MULTIPLIER}u", f'-DTEXT="{text}"']
+    constants.append(f"-DCOLUMNS={_COLUMNS}")
     return constants + [f"-DCHECKSUM_{name}={value}u" for name, value in answers]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import geometric_mean
 from typing import Any
 
 from rich.table import Table
@@ -37,6 +38,8 @@ class Results:
         for name, label in cpi.PROGRAMS.items():
             pairs = (counts[name] for counts in self.counts)
             table.add_row(label, *(cell for c, n in pairs for cell in (f"{c:,}", f"{c / n:.2f}")))
+        means = (geometric_mean(c / n for c, n in counts.values()) for counts in self.counts)
+        table.add_row("Geometric mean", *(cell for each in means for cell in ("", f"{each:.2f}")))
         return table
 
     def notes(self) -> list[str]:

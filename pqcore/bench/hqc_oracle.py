@@ -5,18 +5,13 @@ A polynomial is an integer. Nothing here is constant-time.
 
 import hashlib
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import reduce
 from io import BytesIO
 from operator import xor
 
-from pqcore.reference.carryless import field_product
+from pqcore.reference.hqc_codes import reed_muller, reed_solomon, reed_solomon_generator
 
 _STREAM_BYTES = 10_000  # more than any sampler reads
-
-
-def reed_muller(byte: int) -> bytes:
-    symbols = (byte >> 7 ^ (byte & t).bit_count() % 2 for t in range(128))
-    return int("".join(map(str, symbols)), 2).to_bytes(16, "big")
 
 
 def _stream(seed: bytes) -> BytesIO:
@@ -56,21 +51,7 @@ class Hqc:
         return hashlib.sha3_256(self._hash(self.keygen(dk)) + sigma + ciphertext + b"\3").digest()
 
     def reed_solomon(self, message: bytes) -> bytes:
-        rest = [0] * 2 * self.correctable + list(message)
-        for start in reversed(range(len(message))):
-            quotient = rest[start + 2 * self.correctable]
-            for at, coefficient in enumerate(self._generator, start):
-                rest[at] ^= field_product(quotient, coefficient)
-        return bytes(rest[: -len(message)]) + message
-
-    @cached_property
-    def _generator(self) -> list[int]:
-        generator, root = [1], 1
-        for _ in range(2 * self.correctable):
-            root = field_product(root, 3)
-            pairs = zip([*generator, 0], [0, *generator], strict=True)
-            generator = [field_product(a, root) ^ b for a, b in pairs]
-        return generator
+        return reed_solomon(message, reed_solomon_generator(self.correctable))
 
     def _expand(self, seed: bytes) -> tuple[bytes, list[int], list[int], bytes]:
         """sigma, y, x and the seed of ek."""

@@ -21,7 +21,8 @@ class Provider:
 
     Among the providers whose `needs` the core has, that of the highest `rank` wins. A primitive
     that cannot take all of the usual coefficients or transforms states the widest that it `takes`,
-    and the other primitives then keep within that range.
+    and the other primitives then keep within that range. One that `gives` less than the usual
+    range may say so, and the others then keep within that too, and rely on it.
     """
 
     names: Sequence[str]
@@ -29,6 +30,7 @@ class Provider:
     _: KW_ONLY
     needs: Sequence[str] = ()
     takes: range | None = None
+    gives: range | None = None
     rank: int = DEFAULT_RANK
     location: str = field(default_factory=user_location, repr=False)
 
@@ -41,8 +43,9 @@ class Provider:
             object.__setattr__(self, name, words)
         if not isinstance(self.source, str | PathLike) and not callable(self.source):
             raise PqcoreError(f"a source is a file's name or a function, not {self.source!r}.")
-        if self.takes is not None and not (isinstance(self.takes, range) and self.takes):
-            raise PqcoreError(f"`takes` is a range, such as range(3329), not {self.takes!r}.")
+        for name, values in (("takes", self.takes), ("gives", self.gives)):
+            if values is not None and not (isinstance(values, range) and values):
+                raise PqcoreError(f"`{name}` is a range, such as range(3329), not {values!r}.")
         if type(self.rank) is not int or self.rank < 1:
             raise PqcoreError(f"rank is a whole number, 1 or more, not {self.rank!r}.")
 

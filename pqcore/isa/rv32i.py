@@ -44,7 +44,7 @@ class AluOperation(Enum):
     SRA = auto()
     OR = auto()
     AND = auto()
-    PASS = auto()  # its result is made beside the ALU, from the pc
+    PASS = auto()  # the result is made beside the ALU
 
 
 @dataclass(frozen=True, kw_only=True)

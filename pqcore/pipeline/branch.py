@@ -44,15 +44,16 @@ class Branch(wiring.Component):
         is_branch, is_jal = self.starting & kind.branch, self.starting & kind.jal
         predicted = self.starting & instruction.predicted
 
-        # A branch is taken if its comparison ^ negated. Fetch was wrong if taken ^ predicted.
+        # beq and bge are taken if their comparison holds, and bne and blt if it does not.
+        flipped = is_branch & (negated ^ on_order) | is_jal
         fetch_was_wrong = comparison(
             m,
             self.a,
             self.b,
-            equal=is_branch & ~on_order,
-            less=is_branch & on_order,
+            on_order=on_order,
             signed=~is_unsigned,
-            inverted=(is_branch & negated | is_jal) ^ predicted,
+            enabled=is_branch,
+            flipped=flipped ^ predicted,
         )
         m.d.comb += [
             self.target.eq(instruction.pc + instruction.immediate),

@@ -221,6 +221,7 @@ class Core(wiring.Component):
             hazards.unit_blocked.eq(self._units.blocked),
             hazards.any_unit_busy.eq(self._units.any_busy),
             hazards.interrupt_pending.eq(self._commit.interrupt_pending),
+            hazards.jumping.eq(execute.jump.taken),
             hazards.committing.eq(self._commit.instruction),
             hazards.bus_done.eq(self._commit.bus_done),
             hazards.unit_done.eq(self._units.done),

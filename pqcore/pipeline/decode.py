@@ -14,9 +14,10 @@ from amaranth.lib.wiring import In, Out
 from pqcore.isa import fields
 from pqcore.isa.fields import REGISTER_FIELDS, Field
 from pqcore.isa.instruction import READ_PORT, Instruction
-from pqcore.isa.rv32i import BaseInstruction, Kind, kind_of
+from pqcore.isa.rv32i import AluOperation, BaseInstruction, Kind, kind_of
 from pqcore.pipeline.patterns import field_value, is_one_of, look_up
 from pqcore.pipeline.stages import FETCHED, Repertoire, decoded_layout
+from pqcore.timing import ALU_LATENCY
 from pqcore.units import alu
 from pqcore.units.logic import one_hot_mux
 
@@ -47,7 +48,9 @@ class Decode(wiring.Component):
         for lane, destination in enumerate(out.destinations):
             m.d.comb += destination.eq(self._register(partial(_destination, lane)))
         for name, field in alu.ALU_CONTROL:
-            m.d.comb += out.alu[name].eq(self._signal(partial(_alu_control, name), field.width))
+            m.d.comb += out.alu[name].eq(
+                self._signal(partial(self._alu_control, name), field.width)
+            )
 
         unit, op = {}, {}
         for index, extension in enumerate(repertoire.extensions):
@@ -58,6 +61,13 @@ class Decode(wiring.Component):
             out.op.eq(self._signal(lambda record: op.get(record.mnemonic), len(out.op))),
         ]
         return m
+
+    def _alu_control(self, name: str, record: Instruction) -> int | None:
+        operation = record.alu if isinstance(record, BaseInstruction) else None
+        for extension in self._repertoire.extensions:
+            if extension.latency == ALU_LATENCY and record in extension.instructions:
+                operation = AluOperation.PASS  # zero, since write-back ORs in the unit's result
+        return alu.CONTROLS[operation].get(name) if operation else None
 
     def _signal(self, value_of: Callable[[Instruction], int | None], width: int = 1) -> Value:
         """A control signal, from its value for each record. None means that it does not matter."""
@@ -108,9 +118,3 @@ def _immediate(record: Instruction) -> Field | None:
 
 def _b_is_immediate(record: Instruction) -> bool:
     return kind_of(record) in (Kind.COMPUTE, Kind.LUI) and "rs2" not in record.reads
-
-
-def _alu_control(name: str, record: Instruction) -> int | None:
-    if isinstance(record, BaseInstruction) and record.alu:
-        return alu.CONTROLS[record.alu].get(name)
-    return None

@@ -153,12 +153,12 @@ class Execute(wiring.Component):
         preempted, preemption = Signal(reset_less=True), Signal(TRAP_CAUSE, reset_less=True)
         with m.If(flow.advance & ~flow.stall):
             m.d.sync += [
-                self.present.eq(decoded.valid),
+                self.present.eq(decoded.valid & ~flow.discard),
                 instruction.eq(decoded),
                 preempted.eq(interrupt.interrupt | decoded.error),
                 preemption.eq(Mux(interrupt.interrupt, interrupt, Cause.FETCH_FAULT)),
             ]
-        with m.If(flow.flush):
+        with m.If(flow.flush):  # even during a stall
             m.d.sync += self.present.eq(0)
 
         m.d.comb += [

@@ -71,9 +71,8 @@ class Fetch(wiring.Component):
         m.d.comb += bus.unless_jump[2:].eq(drive(bus.address, 0))
         m.d.comb += [bus.jump.eq(jump), bus.invalidate.eq(self.invalidate)]
 
-        is_wanted = ~jump.taken & ~redirect.taken & ~prediction.taken
         m.d.comb += [
-            first.valid.eq(bus.valid & is_wanted),
+            first.valid.eq(bus.valid & ~prediction.taken),
             first.error.eq(bus.error),
             first.pc[2:].eq(pc),
             first.word.eq(bus.word),

@@ -1,4 +1,4 @@
-"""Hazards: every reason for which the pipeline waits.
+"""Hazards: every reason for which the pipeline waits, or drops an instruction.
 
 A *stall* keeps the instruction in execute, and those behind it, while older ones move on. Take a
 load and a use of its result:
@@ -13,6 +13,9 @@ Memory answers during cycle 2, too late for the ALU. So in that cycle the load's
 the loaded word is in a register of the pipeline, and forwarding hands it to the addi.
 
 A *freeze* stops every stage, while the instruction in commit waits for an answer.
+
+When the flow of the program changes, the instructions behind are on the wrong path. A taken branch
+in execute *discards* those before execute. A redirect from commit *flushes* execute's as well.
 """
 
 from amaranth.hdl import Assert, Module, Signal
@@ -31,6 +34,7 @@ class Hazards(wiring.Component):
     unit_blocked: Signal  # its stateful unit is not ready for it
     any_unit_busy: Signal  # some unit is working in the background
     interrupt_pending: Signal
+    jumping: Signal
     # About the instruction in commit.
     committing: data.View
     bus_done: Signal
@@ -48,6 +52,7 @@ class Hazards(wiring.Component):
                 "unit_blocked": In(1),
                 "any_unit_busy": In(1),
                 "interrupt_pending": In(1),
+                "jumping": In(1),
                 "committing": In(EXECUTED),
                 "bus_done": In(1),
                 "unit_done": In(1),
@@ -74,6 +79,7 @@ class Hazards(wiring.Component):
             flow.stall.eq(stall_for_operand | stall_for_unit | stall_for_fence | stall_for_wfi),
             flow.advance.eq(~freeze_for_bus & ~freeze_for_unit),
             flow.flush.eq(self.redirecting),
+            flow.discard.eq(self.jumping | self.redirecting),
         ]
 
         m.d.sync += Assert(flow.advance | ~flow.flush, "commit redirects before it has its answer")

@@ -38,6 +38,7 @@ FLOW = data.StructLayout(
         "advance": 1,  # while this is low the pipeline is frozen, and nothing moves
         "stall": 1,  # execute and the stages before it wait, while the later stages move on
         "flush": 1,  # everything younger than the instruction in commit is cancelled
+        "discard": 1,  # fetch starts again, so what has not yet reached execute is cancelled
     }
 )
 

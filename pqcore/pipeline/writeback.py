@@ -92,7 +92,11 @@ class Writeback(wiring.Component):
             joining = [(used, each) for used, each in makers if each.latency == slot + 1]
             for lane in range(len(now)):
                 choices = [(used, x.results[lane]) for used, x in joining if lane < len(x.results)]
-                if choices:
+                if (
+                    choices and slot == 0
+                ):  # the ALU gives zero for a unit that is as quick as itself
+                    values[lane] = one_hot_mux(choices) | values.get(lane, 0)
+                elif choices:
                     values[lane] = _joined(choices, values.get(lane))
 
             for lane, value in values.items():

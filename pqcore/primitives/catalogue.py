@@ -56,9 +56,12 @@ def _check(name: str, provider: Provider) -> None:
             raise unknown("library primitive", name, [*CONTRACTS, *STEPS])
         if not callable(provider.source):
             raise PqcoreError(f"{name!r} is a step of a generator, so give a function, not a file.")
-    elif (ring := CONTRACTS[name].ring) and (takes := provider.takes):
-        if takes[0] > 0 or takes[-1] < ring.q - 1:
-            raise PqcoreError(f"{name} must take at least range({ring.q}), not only {takes}.")
+    elif ring := CONTRACTS[name].ring:
+        for verb, values in (("take", provider.takes), ("give", provider.gives)):
+            if values and (values[0] > 0 or values[-1] < ring.q - 1):
+                raise PqcoreError(
+                    f"{name} must {verb} at least range({ring.q}), not only {values}."
+                )
 
 
 def role_limit(target: Target, record: Instruction) -> str | None:

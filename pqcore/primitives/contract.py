@@ -18,6 +18,7 @@ class Shared(Enum):
 
     COEFFICIENTS = "coefficients"  # from the inverse NTT
     TRANSFORM = "a transform"  # from the NTT
+    PRODUCT = "a product"  # of two transforms. It includes TRANSFORM
 
 
 Range = Sequence[Bounds | Shared]  # all that lies in any of these, or between them
@@ -96,6 +97,7 @@ class Contract:
     max_cycles: int = 3_000_000  # of one call: several times what plain C takes
     # What makes it on a core with no provider. With none, firmware/lib has a file of its name.
     generator: Callable[[str, Target], Kernel] | None = None
+    is_generated_for: Callable[[Target], bool] = lambda target: True  # others get that file too
     entry: Entry = NO_ENTRY
     # A public or stateful primitive has a header that is written by hand, and may be several
     # functions. `arguments` are then those of `caller`, if it is tested through one.

@@ -189,7 +189,9 @@ def _text(config: Config, file: LibraryFile, announce: Callable[[], None]) -> st
         (folder / file.name).write_text(file.text(), encoding="utf-8", newline="\n")
 
     records = [(x.mnemonic, x.reads, x.writes, x.role) for x in config.usable.values()]
-    offers = [(x.names, x.needs, x.takes, x.rank) for e in config.added for _, x in offers_of(e)]
+    offers = [
+        (x.names, x.needs, x.takes, x.gives, x.rank) for e in config.added for _, x in offers_of(e)
+    ]
     settings = (records, offers, config.timing, paired_limit(config), config.meanings)
     key = [source_digest(*_MAKERS_OF_KERNELS), file.name, repr(settings)]
     return (cached("kernel", key, build) / file.name).read_text(encoding="utf-8")

@@ -51,7 +51,7 @@ def library_files(config: Config) -> dict[str, LibraryFile]:
             files.pop(name, None)
         elif offer:
             files[name] = _provided(offer, config)
-        elif contract.generator:
+        elif contract.generator and contract.is_generated_for(config):
             text = partial(_assembly, partial(contract.generator, name), contract, config)
             files[name] = LibraryFile(f"{name}.S", text, is_generated=True)
     return files

@@ -7,7 +7,7 @@ from amaranth.vendor import LatticeICE40Platform
 
 from pqcore.isa.rv32i import AluOperation
 from pqcore.units.logic import named, one_hot_mux
-from pqcore.units.mapper import late_or, slow
+from pqcore.units.mapper import barrier, slow
 
 # With no `gives_` bit and no `logic`, the result is `other`.
 ALU_CONTROL = data.StructLayout(
@@ -93,8 +93,8 @@ class Alu(wiring.Component):
         fill = Mux(control.gives_right_shift & wide_a[-1], ~right_mask, 0)
 
         arithmetic = one_hot_mux([(control.gives_sum, total[:32]), (control.gives_less, total[32])])
-        rest = logic | rotated & keep | fill | self.other
-        m.d.comb += self.result.eq(late_or(m, arithmetic, rest))
+        shifted, rest = barrier(m, rotated & keep), barrier(m, logic | fill | self.other)
+        m.d.comb += self.result.eq(arithmetic | shifted | rest)
         return m
 
     def _amounts(self, m: Module, platform: object) -> tuple[Value, Value]:

@@ -89,13 +89,17 @@ def first_set(m: Module, bits: Value) -> tuple[Value, Value]:
     return Cat(bit & none_below(n) for n, bit in enumerate(bits)), none_below(len(bits))
 
 
-def wide_mux(m: Module, late: Sequence[Choice], others: Sequence[Choice]) -> Value:
-    """one_hot_mux of all these choices, as a tree in which the `late` ones join last."""
-    twos = [barrier(m, one_hot_mux(others[n : n + 2])) for n in range(0, len(others), 2)]
-    eights = (barrier(m, reduce(or_, twos[n : n + 4])) for n in range(0, len(twos), 4))
-    return reduce(or_, eights, one_hot_mux(late))
+def wide_mux(m: Module, choices: Sequence[Choice]) -> Value:
+    """one_hot_mux(choices), as a tree where the mapper would make a chain."""
+    twos = [barrier(m, one_hot_mux(choices[n : n + 2])) for n in range(0, len(choices), 2)]
+    return reduce(or_, (barrier(m, reduce(or_, twos[n : n + 4])) for n in range(0, len(twos), 4)))
 
 
 def widely_used(m: Module, value: Value) -> Value:
     """`value`, each bit of which drives a whole word of logic across the chip."""
     return slow(m, value, nanoseconds=6)
+
+
+def from_small_ram(m: Module, value: Value) -> Value:
+    """`value`, which is read from a RAM made of LUTs."""
+    return slow(m, value, nanoseconds=3)

@@ -1,4 +1,4 @@
-/* What HQC is built from. In none does a branch or an address depend on the data. */
+/* What HQC is built from. In none does a branch or an address in memory depend on the data. */
 #ifndef PQCORE_HQC_PRIMITIVES_H
 #define PQCORE_HQC_PRIMITIVES_H
 
@@ -26,6 +26,14 @@ void hqc_add_entries(uint32_t *f, size_t blocks, const hqc_entry *first, const h
 #define HQC_TABLE_WORDS(weight) ((weight) * (HQC_BLOCK_WORDS + 1))
 void hqc_flip_bits(uint32_t *f, size_t blocks, const uint32_t *positions, size_t weight,
                    uint32_t *table);
+
+/* out = dense x (the sum of X^p over `positions`) + (that over `flips`, unless it is null), mod
+ * X^n - 1, for the n of any parameter set. Both lists have `weight` positions. `out` may be `dense`,
+ * whose bits from n on are zero; those of `out` may be anything, up to the next multiple of 64.
+ *
+ * It returns 1, or else 0 having written nothing, as it must if its unit has another caller. */
+int hqc_try_sparse_product(uint32_t *out, const uint32_t *dense, const uint32_t *positions,
+                           const uint32_t *flips, size_t weight, uint32_t n);
 
 /* Elements of GF(256), which are computed four at a time. */
 typedef union {

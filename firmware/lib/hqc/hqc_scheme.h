@@ -30,12 +30,12 @@ typedef struct {
 /* All of it is wiped. */
 typedef struct {
     pq_sponge sponge;
-    ring_space ring;
+    ring ring;
     struct {
         seed_words seed;
         poly s;
     } ek;
-    poly h, sparse, result;
+    poly h, result;
     uint32_t positions[3][NOISE_WEIGHT];
     seed_words ek_hash, hashed[2], rejection_key;
     uint8_t sigma[MESSAGE_BYTES], message[MESSAGE_BYTES], codeword[CODE_BYTES];
@@ -72,7 +72,7 @@ static pq_sponge *stream(workspace *w, const void *seed, const uint8_t *suffix)
     return &w->sponge;
 }
 
-/* Makes `ek`, `h` and `sigma`, and leaves y in `sparse`. */
+/* Makes `ek`, `h` and `sigma`, and leaves y as the sparse factor. */
 static void expand(workspace *w, const uint8_t *dk)
 {
     const uint8_t length = MESSAGE_BYTES;
@@ -83,15 +83,20 @@ static void expand(workspace *w, const uint8_t *dk)
     start_hash(w, I, w->hashed, SEED_BYTES);
     end_hash(w, I, w->hashed);
 
-    sample_secret(y, stream(w, w->hashed, NULL));
-    sample_secret(x, &w->sponge);
+    sample_secret(y, stream(w, w->hashed, NULL), w->h);
+    sample_secret(x, &w->sponge, w->h);
     pq_sponge_end(&w->sponge);
     memcpy(&w->ek.seed, w->hashed + 1, SEED_BYTES);
     sample_uniform(w->h, stream(w, &w->ek.seed, NULL));
 
-    set_sparse(&w->ring, w->sparse, y, SECRET_WEIGHT);
-    multiply(&w->ring, w->ek.s, w->h, w->sparse);
-    add_sparse(&w->ring, w->ek.s, x, SECRET_WEIGHT);
+    set_sparse_factor(&w->ring, y, SECRET_WEIGHT);
+    multiply(&w->ring, w->ek.s, w->h, x);
+}
+
+/* A part of a ciphertext, which is public, at an aligned address. It lasts until the next product. */
+static const pq_word *in_words(workspace *w, const uint8_t *part, size_t length)
+{
+    return pq_readable(part, length, w->ring.space->product);
 }
 
 /* Writes the start of `result` to `out`, or if that is null, compares it with `expected`. */
@@ -102,9 +107,12 @@ static void emit(workspace *w, uint8_t *out, const uint8_t *expected, size_t at,
         memcpy(out + at, bytes, length);
         return;
     }
+    const pq_word *const words = in_words(w, expected + at, length);
     uint32_t difference = 0;
 #pragma GCC unroll 8
-    for (size_t i = 0; i < length; i++)
+    for (size_t i = 0; i < length / 4; i++)
+        difference |= w->result[i] ^ words[i];
+    for (size_t i = length / 4 * 4; i < length; i++)
         difference |= bytes[i] ^ expected[at + i];
     w->difference |= difference;
 }
@@ -126,37 +134,28 @@ static void encapsulate(workspace *w, uint8_t *out, const uint8_t *expected, con
     sample_noise(r2);
     sample_noise(e);
     sample_noise(r1);
-    set_sparse(&w->ring, w->sparse, r2, NOISE_WEIGHT);
+    set_sparse_factor(&w->ring, r2, NOISE_WEIGHT);
 
-    multiply(&w->ring, w->result, w->h, w->sparse);
-    add_sparse(&w->ring, w->result, r1, NOISE_WEIGHT);
+    multiply(&w->ring, w->result, w->h, r1);
     emit(w, out, expected, 0, POLY_BYTES);
 
-    multiply(&w->ring, w->result, w->ek.s, w->sparse);
-    add_sparse(&w->ring, w->result, e, NOISE_WEIGHT);
+    multiply(&w->ring, w->result, w->ek.s, e);
     hqc_reed_solomon_encode(w->codeword, w->message, MESSAGE_BYTES, CORRECTABLE, &GENERATOR);
     hqc_reed_muller_add(w->result, w->codeword, CODE_BYTES, COPIES);
     emit(w, out, expected, POLY_BYTES, V_BYTES);
 }
 
-/* Into `message`, with y in `sparse`. */
+/* Into `message`, with y as the sparse factor. */
 static void decrypt(workspace *w, const uint8_t *c)
 {
     read_poly(w->result, c);
-    multiply(&w->ring, w->result, w->result, w->sparse);
-    uint8_t *const bytes = (uint8_t *)w->result;
+    multiply(&w->ring, w->result, w->result, NULL);
+    const pq_word *const v = in_words(w, c + POLY_BYTES, V_BYTES);
 #pragma GCC unroll 8
-    for (int i = 0; i < V_BYTES; i++)
-        bytes[i] ^= c[POLY_BYTES + i];
+    for (int i = 0; i < V_BYTES / 4; i++)
+        w->result[i] ^= v[i];
     hqc_reed_muller_decode(w->codeword, w->result, CODE_BYTES, COPIES);
     hqc_reed_solomon_decode(w->message, w->codeword, MESSAGE_BYTES, CORRECTABLE);
-}
-
-/* A unit may keep the last factors that it was given. */
-static void wipe_multiplier(workspace *w)
-{
-    pq_wipe(w->h, 4 * HQC_BLOCK_WORDS);
-    hqc_block_product(w->result, w->h, w->h);
 }
 
 /* Each of these three reads all of its inputs before it writes, so an output may overlap those. */
@@ -170,7 +169,7 @@ PQ_APART int keygen(workspace *w, uint8_t *ek, uint8_t *dk, const uint8_t seed[3
     expand(w, kept_seed);
     memcpy(ek, &w->ek, EK_BYTES);
     memcpy(dk, kept_seed, SEED_BYTES);
-    wipe_multiplier(w);
+    wipe_ring(&w->ring);
     return 0;
 }
 
@@ -187,7 +186,7 @@ PQ_APART int encaps(workspace *w, uint8_t *c, uint8_t *k, const uint8_t *ek, con
     encapsulate(w, c, NULL, ek, kept_salt);
     memcpy(c + CT_SALT, kept_salt, SALT_BYTES);
     memcpy(k, w->hashed, SEED_BYTES);
-    wipe_multiplier(w);
+    wipe_ring(&w->ring);
     return 0;
 }
 
@@ -208,14 +207,21 @@ PQ_APART int decaps(workspace *w, uint8_t *k, const uint8_t *c, const uint8_t *d
     for (int i = 0; i < SEED_BYTES / 4; i++)
         key[i] = pq_select(accepts, key[i], w->rejection_key.words[i]);
     memcpy(k, key, SEED_BYTES);
-    wipe_multiplier(w);
+    wipe_ring(&w->ring);
     return 0;
+}
+
+PQ_INLINE void begin(workspace *w, ring_space *space)
+{
+    check_core();
+    w->ring.space = space, w->ring.is_used = 0;
 }
 
 int EXPORTED(keygen)(uint8_t *ek, uint8_t *dk, const uint8_t seed[32])
 {
     workspace w;
-    check_core();
+    ring_space space;
+    begin(&w, &space);
     return pq_leave(keygen(&w, ek, dk, seed), &w, sizeof w, STACK_BYTES);
 }
 
@@ -223,13 +229,15 @@ int EXPORTED(encaps)(uint8_t *c, uint8_t *k, const uint8_t *ek, const uint8_t *m
                      const uint8_t salt[16])
 {
     workspace w;
-    check_core();
+    ring_space space;
+    begin(&w, &space);
     return pq_leave(encaps(&w, c, k, ek, m, salt), &w, sizeof w, STACK_BYTES);
 }
 
 int EXPORTED(decaps)(uint8_t *k, const uint8_t *c, const uint8_t *dk)
 {
     workspace w;
-    check_core();
+    ring_space space;
+    begin(&w, &space);
     return pq_leave(decaps(&w, k, c, dk), &w, sizeof w, STACK_BYTES);
 }

@@ -3,18 +3,26 @@
 #ifndef PQCORE_MLDSA_HINTS_H
 #define PQCORE_MLDSA_HINTS_H
 
+#include "masks.h"
 #include "mldsa_set.h"
 
+/* Which bit is the lowest that is set. Each 5 bits of this de Bruijn sequence occur only once. */
+PQ_INLINE uint32_t lowest_bit(uint32_t word)
+{
+    static const uint8_t bit_of[32] = {0,  1,  28, 2,  29, 14, 24, 3, 30, 22, 20, 15, 25, 17, 4,  8,
+                                       31, 27, 13, 23, 21, 19, 16, 7, 26, 12, 18, 6,  11, 5,  10, 9};
+    return bit_of[pq_opaque(word & -word) * 0x077CB531u >> 27];
+}
+
 /* HintBitPack, from K rows of N bits, of which at most OMEGA are set. */
-static void pack_hints(uint8_t *out, const uint8_t *bits)
+static void pack_hints(uint8_t *out, const uint32_t *bits)
 {
     uint32_t count = 0;
     memset(out, 0, OMEGA);
     for (uint32_t row = 0; row < K; row++) {
-        for (uint32_t first = 0; first < N; first += 8)
-            for (uint32_t byte = *bits++, position = first; byte; byte >>= 1, position++)
-                if (byte & 1)
-                    out[count++] = (uint8_t)position;
+        for (uint32_t first = 0; first < N; first += 32)
+            for (uint32_t word = *bits++; word; word &= word - 1)
+                out[count++] = (uint8_t)(first + lowest_bit(word));
         out[OMEGA + row] = (uint8_t)count;
     }
 }
@@ -37,15 +45,26 @@ static int hints_are_malformed(const uint8_t *hints)
     return 0;
 }
 
+/* x / divisor, for an x below 2^27. A compiler would divide, which takes ten times as long. */
+PQ_INLINE uint32_t quotient(uint32_t x, uint32_t divisor)
+{
+    const uint32_t estimate = pq_high_product(x, UINT32_MAX / divisor);
+    return estimate + (x - estimate * divisor >= divisor);
+}
+
 /* Moves each hinted coefficient to where its HighBits are what UseHint gives. */
 static void use_hints(poly w, const uint8_t *hints, uint32_t row)
 {
-    const uint32_t alpha = 2 * GAMMA2;
-    for (uint32_t at = row ? hints[OMEGA + row - 1] : 0; at < hints[OMEGA + row]; at++) {
-        const uint32_t r = (uint32_t)(w[hints[at]] + 5 * Q) % Q; /* from the inverse NTT's range */
-        const uint32_t r1 = (r + GAMMA2 - 1) / alpha;
-        const uint32_t step = r > r1 * alpha ? 1 : W1_VALUES - 1;
-        w[hints[at]] = (int32_t)((r1 + step) % W1_VALUES * alpha);
+    const uint32_t alpha = 2 * GAMMA2, end = hints[OMEGA + row];
+    for (uint32_t at = row ? hints[OMEGA + row - 1] : 0; at < end; at++) {
+        uint32_t r = (uint32_t)w[hints[at]];
+        if (__builtin_expect(r >= Q, 0)) { /* on some cores, the inverse NTT's range is wider */
+            r += 5 * Q;
+            r -= Q * quotient(r, Q);
+        }
+        const uint32_t rounded = alpha * quotient(r + GAMMA2 - 1, alpha);
+        /* q - 1 is a multiple of alpha, with the same HighBits as 0. */
+        w[hints[at]] = (int32_t)(r > rounded ? rounded + alpha : (rounded ? rounded : Q - 1) - alpha);
     }
 }
 

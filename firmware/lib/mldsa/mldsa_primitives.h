@@ -10,6 +10,9 @@
 enum { N = MLDSA_N, Q = MLDSA_Q };
 enum { NIBBLES_OVERRUN = 16 };
 
+/* What picks the first or the second polynomial, for a primitive whose name ends in _of_two. */
+#define MLDSA_SHIFT_OF(is_second) ((is_second) ? 9 : 19)
+
 /* Appends a byte for each nibble of a SHAKE256 block that is below `limit`, with that nibble in its
  * low half. It returns the new `at`, and may stop on reaching `end`, or write a little past it.
  * One that takes over about 500 cycles polls the `running` sponge, so that interrupts get in. */

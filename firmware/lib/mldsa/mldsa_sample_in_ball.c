@@ -5,24 +5,24 @@
 void mldsa_sample_in_ball(int32_t c[N], pq_sponge *sponge, uint32_t tau, int32_t scale)
 {
     const uint32_t *block = pq_sponge_block(sponge);
-    uint32_t signs = block[0], later_signs = block[1], at = 8;
+    uint32_t signs = block[0], later_signs = block[1];
 
     pq_wipe(c, N * sizeof *c);
-    for (uint32_t i = N - tau; i < N; i++) {
-        uint32_t j;
-        if (i % 16 == 0)
-            pq_sponge_poll(sponge);
-        do {
-            if (at == SHAKE256_RATE) {
-                block = pq_sponge_block(sponge);
-                at = 0;
-            }
-            j = ((const uint8_t *)block)[at++];
-        } while (j > i);
-        c[i] = c[j];
-        int32_t negative = (int32_t)pq_opaque(-(signs & 1));
-        c[j] = scale + (negative & (Q - 2 * scale));
-        signs = signs >> 1 | later_signs << 31;
-        later_signs >>= 1;
+    const uint8_t *byte = (const uint8_t *)block + 8, *end = (const uint8_t *)block + SHAKE256_RATE;
+    const int32_t to_negative = Q - 2 * scale;
+    for (uint32_t i = N - tau; i < N; pq_sponge_poll(sponge)) {
+        /* Sixteen coefficients at most between polls, and the sixteen signs for them. */
+        uint32_t these_signs = signs;
+        signs = signs >> 16 | later_signs << 16, later_signs >>= 16;
+        for (const uint32_t stop = i + 16 < N ? i + 16 : N; i < stop;) {
+            if (__builtin_expect(byte == end, 0))
+                byte = (const uint8_t *)pq_sponge_block(sponge), end = byte + SHAKE256_RATE;
+            const uint32_t j = *byte++;
+            if (__builtin_expect(j > i, 0))
+                continue;
+            c[i++] = c[j];
+            c[j] = scale + (to_negative & (int32_t)pq_opaque(-(these_signs & 1)));
+            these_signs >>= 1;
+        }
     }
 }

@@ -30,11 +30,11 @@ typedef struct {
         uint32_t w1[K][W1_BYTES / 4];
         struct {
             poly c, product;
-            uint32_t spare[T0_BYTES / 4];
+            uint32_t spare[T0_BYTES / 4]; /* or for two polynomials of s1 or s2 */
         };
     };
 #if !PQ_MLDSA_SMALL
-    poly s[L + K]; /* the transforms of s1, then s2 */
+    poly s1[(L + 1) / 2], s2[K / 2]; /* transforms, of two polynomials each */
 #endif
 } signer;
 
@@ -72,8 +72,8 @@ PQ_INLINE void multiply_mask(signer *work, const kept_matrix *a, uint32_t round)
     } else {
         for (uint32_t column = 0; column < L; column++)
             expand_mask(work, work->y[column], round, column);
-        for (uint32_t row = 0; row < K; row += 2)
-            FOR_SET(mldsa_dot_two_rows)(work->w[row], a->whole[row * L], *work->y);
+        for (uint32_t row = 0; row < K; row += K / 2)
+            FOR_SET(mldsa_dot_half)(work->w[row], a->whole[row * L], *work->y);
     }
 }
 
@@ -90,47 +90,78 @@ static void commit(signer *work, const kept_matrix *a, uint32_t round)
     hash_finish(&work->sponge, work->commitment, COMMITMENT_BYTES);
 }
 
-/* Polynomial `index` of s1 and then s2, as the key has it. */
-PQ_INLINE const pq_word *packed_secret(signer *work, const uint8_t *sk, uint32_t index)
+/* `count` polynomials from `index` on, of s1 and then s2, as the key has them. */
+PQ_INLINE const pq_word *packed_secret(signer *work, const uint8_t *sk, uint32_t index, size_t count)
 {
-    return pq_readable(sk + SK_S + index * ETA_BYTES, ETA_BYTES, work->spare);
-}
-
-PQ_INLINE const int32_t *transform_secret(poly s, const pq_word *packed)
-{
-    FOR_SET(mldsa_unpack_eta)(s, packed);
-    mldsa_ntt(s);
-    return s;
-}
-
-/* The transform of polynomial `index` of s1 and then s2. The small form makes it anew each time. */
-PQ_INLINE const int32_t *secret(signer *work, const uint8_t *sk, uint32_t index)
-{
-#if PQ_MLDSA_SMALL
-    return transform_secret(work->product, packed_secret(work, sk, index));
-#else
-    (void)sk;
-    return work->s[index];
-#endif
+    return pq_readable(sk + SK_S + index * ETA_BYTES, count * ETA_BYTES, work->spare);
 }
 
 static const int32_t *times_challenge(signer *work, const poly transform)
 {
-    mldsa_pointwise(work->product, work->c, transform);
-    mldsa_intt(work->product);
+    mldsa_intt_of_product(work->product, work->c, transform);
     return work->product;
 }
 
-/* Makes z and the hints, or returns non-zero. The check that fails most often comes first. */
+#if PQ_MLDSA_SMALL
+
+/* c times polynomial `index` of s1 and then s2, whose transform is made anew each time. */
+static const int32_t *times_secret(signer *work, const uint8_t *sk, uint32_t index)
+{
+    FOR_SET(mldsa_unpack_eta)(work->product, packed_secret(work, sk, index, 1));
+    mldsa_ntt(work->product);
+    return times_challenge(work, work->product);
+}
+
+/* Makes r and z, or returns non-zero. The check that fails most often comes first. */
+PQ_INLINE int is_too_large(signer *work, const uint8_t *sk)
+{
+    for (uint32_t row = 0; row < K; row++)
+        if (FOR_SET(mldsa_make_r)(work->w[row], times_secret(work, sk, L + row)))
+            return 1;
+    for (uint32_t column = 0; column < L; column++)
+        if (FOR_SET(mldsa_make_z)(work->z[column], times_secret(work, sk, column)))
+            return 1;
+    return 0;
+}
+
+#else
+
+/* The coefficients of c s1 and c s2 are so small that one polynomial has room for two of them. */
+PQ_INLINE void transform_in_twos(signer *work, poly *s, const uint8_t *sk, uint32_t first, uint32_t count)
+{
+    for (uint32_t index = first; index < first + count; index += 2, s++) {
+        /* An odd one out goes with whichever follows it in the key, which is then not used. */
+        const pq_word *const packed = packed_secret(work, sk, index, 2);
+        FOR_SET(mldsa_unpack_two_eta)(*s, packed, packed + ETA_BYTES / 4);
+        mldsa_ntt(*s);
+    }
+}
+
+/* Makes r and z, or returns non-zero. The check that fails most often comes first. */
+PQ_INLINE int is_too_large(signer *work, const uint8_t *sk)
+{
+    (void)sk;
+    for (uint32_t row = 0; row < K; row++) {
+        const int32_t *const both = row % 2 ? work->product : times_challenge(work, work->s2[row / 2]);
+        if (FOR_SET(mldsa_make_r_of_two)(work->w[row], both, MLDSA_SHIFT_OF(row % 2)))
+            return 1;
+    }
+    for (uint32_t column = 0; column < L; column++) {
+        const int32_t *const both = column % 2 ? work->product : times_challenge(work, work->s1[column / 2]);
+        if (FOR_SET(mldsa_make_z_of_two)(work->z[column], both, MLDSA_SHIFT_OF(column % 2)))
+            return 1;
+    }
+    return 0;
+}
+
+#endif
+
+/* Makes z and the hints, or returns non-zero. */
 static int respond(signer *work, const uint8_t *sk)
 {
     expand_challenge(&work->sponge, work->c, work->commitment, 1);
-    for (uint32_t row = 0; row < K; row++)
-        if (FOR_SET(mldsa_make_r)(work->w[row], times_challenge(work, secret(work, sk, L + row))))
-            return 1;
-    for (uint32_t column = 0; column < L; column++)
-        if (FOR_SET(mldsa_make_z)(work->z[column], times_challenge(work, secret(work, sk, column))))
-            return 1;
+    if (is_too_large(work, sk))
+        return 1;
 
     /* Few rounds but the last come this far, so t0 is not worth keeping. */
     uint32_t weight = 0;
@@ -166,13 +197,12 @@ static uint32_t exceeds_eta(const pq_word *packed)
 static int read_secret(signer *work, const uint8_t *sk)
 {
     uint32_t damaged = 0;
-    for (uint32_t index = 0; index < L + K; index++) {
-        const pq_word *packed = packed_secret(work, sk, index);
-        damaged |= exceeds_eta(packed);
+    for (uint32_t index = 0; index < L + K; index++)
+        damaged |= exceeds_eta(packed_secret(work, sk, index, 1));
 #if !PQ_MLDSA_SMALL
-        transform_secret(work->s[index], packed);
+    transform_in_twos(work, work->s1, sk, 0, L);
+    transform_in_twos(work, work->s2, sk, L, K);
 #endif
-    }
     return damaged != 0;
 }
 
@@ -220,7 +250,7 @@ PQ_APART int try_rounds(signer *work, kept_matrix *a, uint8_t *sig, const messag
 
     memcpy(sig, work->commitment, COMMITMENT_BYTES);
     memcpy(sig + SIG_Z, work->z, sizeof work->z);
-    pack_hints(sig + SIG_HINT, (const uint8_t *)work->hints);
+    pack_hints(sig + SIG_HINT, *work->hints);
     return 0;
 }
 

@@ -4,6 +4,7 @@
 #include "mldsa_hints.h"
 #include "mldsa_matrix.h"
 
+/* All but the first of `entries` only ever hold parts of the public key, so they are not wiped. */
 typedef struct {
     uint32_t rho[SEED_BYTES / 4];
     uint32_t w1[K][W1_BYTES / 4];
@@ -23,7 +24,8 @@ PQ_INLINE void transform_t1(poly t1, const uint8_t *pk, uint32_t row, poly spare
     mldsa_ntt(t1);
 }
 
-/* A z - c t1 2^d is the matrix (A | t1) times the vector. This gives one row of the product. */
+/* A z - c t1 2^d is the matrix (A | t1) times the vector. This gives one row of the product,
+ * transformed back. */
 PQ_INLINE int32_t *multiply_row(verifier *work, const uint8_t *pk, uint32_t row)
 {
     poly *const entries = work->entries;
@@ -33,13 +35,14 @@ PQ_INLINE int32_t *multiply_row(verifier *work, const uint8_t *pk, uint32_t row)
         pq_wipe(w, sizeof(poly));
         mldsa_pointwise_add(w, entries[1], work->vector[L]);
         add_row(w, entries[1], work->rho, row, work->vector);
+        mldsa_intt(w);
     } else {
         /* To save stack, the row is taken in two parts: all but its last two entries, then those. */
         expand_row(entries, work->rho, row, 0, L - 1);
         FOR_SET(mldsa_dot_short_row)(w, *entries, *work->vector);
         transform_t1(entries[2], pk, row, entries[1]);
         expand_entry(entries[1], work->rho, row, L - 1);
-        mldsa_dot_add(w, entries[1], work->vector[L - 1]);
+        mldsa_intt_of_dot_add(w, entries[1], work->vector[L - 1]);
     }
     return w;
 }
@@ -47,7 +50,6 @@ PQ_INLINE int32_t *multiply_row(verifier *work, const uint8_t *pk, uint32_t row)
 static void recover_w1(verifier *work, const uint8_t *hints, const uint8_t *pk, uint32_t row)
 {
     int32_t *const w = multiply_row(work, pk, row);
-    mldsa_intt(w);
     use_hints(w, hints, row);
     FOR_SET(mldsa_pack_w1)(work->w1[row], w);
 }
@@ -88,7 +90,7 @@ static int verify(const uint8_t *sig, size_t siglen, const message *m, const uin
 {
     verifier work;
     check_core();
-    return pq_leave(is_invalid(&work, sig, siglen, m, pk), &work, sizeof work, STACK_BYTES);
+    return pq_leave(is_invalid(&work, sig, siglen, m, pk), &work, offsetof(verifier, entries[1]), STACK_BYTES);
 }
 
 int EXPORTED(verify)(const uint8_t *sig, size_t siglen, const uint8_t *m, size_t mlen,

@@ -16,6 +16,13 @@ static void start_fors(workspace *w, uint32_t key_pair)
     set_type(&w->node, FORS_TREE, key_pair);
 }
 
+static void compress_roots(workspace *w, value *key, uint32_t key_pair)
+{
+    slhdsa_hash_end(w->hold);
+    compress(w, key, FORS_ROOTS, key_pair, FORS_TREES);
+    w->hold = slhdsa_hash_begin();
+}
+
 static void fors_leaf(workspace *w, value *out, uint32_t index, uint8_t *sig)
 {
     set(&w->leaf, NODE_INDEX, index);
@@ -35,7 +42,7 @@ static void fors_sign(workspace *w, value *key, const uint8_t *digest, uint32_t 
         grow_tree(w, fors_leaf, FORS_HEIGHT, tree << FORS_HEIGHT, own, sig, sig + N);
         memcpy(w->ends + tree, w->stack, N);
     }
-    compress(w, key, FORS_ROOTS, key_pair, FORS_TREES);
+    compress_roots(w, key, key_pair);
 }
 
 static void fors_recover(workspace *w, value *key, const uint8_t *digest, uint32_t key_pair,
@@ -49,5 +56,5 @@ static void fors_recover(workspace *w, value *key, const uint8_t *digest, uint32
         FOR_N(chain)(WORDS_OF(node), WORDS_OF(&w->leaf), pq_readable(sig, N, node), 0, 1, w->hold);
         climb(w, node, FORS_HEIGHT, own, sig + N);
     }
-    compress(w, key, FORS_ROOTS, key_pair, FORS_TREES);
+    compress_roots(w, key, key_pair);
 }

@@ -5,12 +5,12 @@
 #include "slhdsa_hash.h"
 
 #define FOR_N(name) PQ_JOIN(slhdsa_hash_, name, N)
+#define WOTS(name) PQ_JOIN(slhdsa_wots_, name, N)
 
 enum {
     WORDS = N / 4,
     TREE_HEIGHT = HEIGHT / LAYERS,
-    LAST_STEP = 15, /* of a chain: a digit has four bits */
-    CHAINS = 2 * N + 3,
+    CHAINS = WOTS_CHAINS(N),
     TALLEST = (int)TREE_HEIGHT > (int)FORS_HEIGHT ? TREE_HEIGHT : FORS_HEIGHT,
     FORS_TREE_BYTES = (1 + FORS_HEIGHT) * N,
     LAYER_BYTES = (CHAINS + TREE_HEIGHT) * N,
@@ -63,18 +63,16 @@ static void set_tree(workspace *w, uint32_t layer, uint64_t tree)
     memcpy(&w->node, &w->leaf, sizeof w->node);
 }
 
-/* T of the first `count` ends, under the leaf's address with this type. */
+/* T of the first `count` ends, under the leaf's address with this type. No short hash is running. */
 static void compress(workspace *w, value *out, uint32_t type, uint32_t key_pair, size_t count)
 {
     set_type(&w->leaf, type, key_pair);
-    slhdsa_hash_end(w->hold);
     pq_sponge_start(&w->sponge, SHAKE256_RATE);
     pq_sponge_absorb(&w->sponge, (const uint8_t *)&w->leaf, sizeof w->leaf);
     pq_sponge_absorb(&w->sponge, (const uint8_t *)w->ends, count * N);
     pq_sponge_finish(&w->sponge, SHAKE_DOMAIN);
     pq_sponge_squeeze(&w->sponge, (uint8_t *)out, N);
     pq_sponge_end(&w->sponge);
-    w->hold = slhdsa_hash_begin();
 }
 
 #endif

@@ -3,7 +3,6 @@
 
 static void take_digits(workspace *w, const value *signed_value)
 {
-    slhdsa_hash_end(w->hold); /* nothing here polls for interrupts */
     const uint8_t *bytes = (const uint8_t *)signed_value;
     uint32_t checksum = 2 * N * LAST_STEP;
     for (int i = 0; i < N; i++) {
@@ -12,33 +11,32 @@ static void take_digits(workspace *w, const value *signed_value)
     }
     for (int i = CHAINS - 1; i >= 2 * N; i--, checksum >>= 4)
         w->digits[i] = checksum & 15;
-    w->hold = slhdsa_hash_begin();
 }
 
 /* The signature's values lie on the way to the public key, so each chain is walked only once. */
 static void wots_leaf(workspace *w, value *out, uint32_t key_pair, uint8_t *sig)
 {
-    const pq_word *const address = WORDS_OF(&w->leaf), *const seed = WORDS_OF(&w->secret_seed);
+    static const uint8_t last_steps[] = {[0 ... CHAINS - 1] = LAST_STEP};
+    const pq_word *const prefix = WORDS_OF(&w->leaf), *const seed = WORDS_OF(&w->secret_seed);
+    slhdsa_hash_end(w->hold);
     set_type(&w->leaf, WOTS_HASH, key_pair);
-    for (uint32_t i = 0; i < CHAINS; i++) {
-        pq_word *const end = WORDS_OF(w->ends + i);
-        w->leaf.address[CHAIN] = i << 24;
-        if (sig) {
-            FOR_N(secret)(end, address, seed, w->digits[i], w->hold);
-            memcpy(sig + i * N, end, N);
-            FOR_N(chain)(end, address, end, w->digits[i], LAST_STEP, w->hold);
-        } else {
-            FOR_N(secret)(end, address, seed, LAST_STEP, w->hold);
-        }
+    WOTS(start)(WORDS_OF(w->ends), prefix, seed, sig ? w->digits : last_steps);
+    if (sig) {
+        memcpy(sig, w->ends, sizeof w->ends);
+        WOTS(finish)(WORDS_OF(w->ends), prefix, WORDS_OF(w->ends), w->digits);
     }
     compress(w, out, WOTS_PK, key_pair, CHAINS);
+    w->hold = slhdsa_hash_begin();
 }
 
 /* Signs `node`, and replaces it with the tree's root. With no `sig`, it only finds that root. */
 static void xmss_sign(workspace *w, value *node, uint32_t leaf, uint8_t *sig)
 {
-    if (sig)
+    if (sig) {
+        slhdsa_hash_end(w->hold); /* since nothing in take_digits polls for interrupts */
         take_digits(w, node);
+        w->hold = slhdsa_hash_begin();
+    }
     set_type(&w->node, TREE, 0);
     grow_tree(w, wots_leaf, TREE_HEIGHT, 0, leaf, sig, sig ? sig + CHAINS * N : NULL);
     memcpy(node, w->stack, N);
@@ -47,15 +45,13 @@ static void xmss_sign(workspace *w, value *node, uint32_t leaf, uint8_t *sig)
 /* Replaces `node` with the root that its signature leads to. */
 static void xmss_recover(workspace *w, value *node, uint32_t leaf, const uint8_t *sig)
 {
+    slhdsa_hash_end(w->hold);
     take_digits(w, node);
     set_type(&w->leaf, WOTS_HASH, leaf);
-    for (uint32_t i = 0; i < CHAINS; i++, sig += N) {
-        value *const end = w->ends + i;
-        w->leaf.address[CHAIN] = i << 24;
-        FOR_N(chain)(WORDS_OF(end), WORDS_OF(&w->leaf), pq_readable(sig, N, end), w->digits[i],
-                     LAST_STEP, w->hold);
-    }
+    const pq_word *const values = pq_readable(sig, sizeof w->ends, w->ends);
+    WOTS(finish)(WORDS_OF(w->ends), WORDS_OF(&w->leaf), values, w->digits);
     compress(w, node, WOTS_PK, leaf, CHAINS);
+    w->hold = slhdsa_hash_begin();
     set_type(&w->node, TREE, 0);
-    climb(w, node, TREE_HEIGHT, leaf, sig);
+    climb(w, node, TREE_HEIGHT, leaf, sig + sizeof w->ends);
 }

@@ -11,7 +11,8 @@ from pqcore.isa.instruction import Instruction
 
 REACH = 1 << 12  # bytes that the offsets from one pointer can cover
 ACCUMULATOR = "t2"
-FAR_POINTERS = ("t6", "t5", "t4", "t3")  # for what lies beyond an argument's reach
+# For what lies beyond an argument's reach.
+FAR_POINTERS = ("t6", "t5", "t4", "t3", "a7", "a6", "a5", "a4")
 
 
 @dataclass(frozen=True)

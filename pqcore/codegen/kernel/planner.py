@@ -33,7 +33,7 @@ PRESERVED_CHOICES = (0, 4, 8, len(PRESERVED))
 SAVE_AND_RESTORE_CYCLES = 2
 CROWDED = 8  # with this many live values, a paired loop would use every register it can get
 
-GREEDY, CAUTIOUS = Policy(), Policy(headroom=1)
+GREEDY, CAUTIOUS, URGENT = Policy(), Policy(headroom=1), Policy(urgency=2)
 # A store that cannot pair takes a cycle from the rest, so its place matters more.
 LONE_STORE_POLICIES = (GREEDY, Policy(early_stores=True), Policy(early_stores=True, headroom=1))
 
@@ -114,15 +114,15 @@ class _Planner:
 
     def _try_policies(self, constants: Placement, pool: Sequence[str]) -> None:
         if self._is_promising(constants, pool):
-            for policy in [GREEDY] if stores_pair(self.timing) else LONE_STORE_POLICIES:
+            for policy in [GREEDY, URGENT] if stores_pair(self.timing) else LONE_STORE_POLICIES:
                 self._try(constants, pool, policy)
 
     def _is_promising(self, constants: Placement, pool: Sequence[str]) -> bool:
         """False if it has been tried, or could not win even with no stall and all else paired."""
-        accesses, others = constants.mix
+        least = _least_cycles(constants.ops, self.timing)
         split = (pool, len(constants.residents), constants.mix)
         return not any(
-            plan.body.cycles <= max(accesses, others)
+            plan.body.cycles <= least
             or split == (plan.pool, len(plan.constants.residents), plan.constants.mix)
             for plan in self.plans
         )
@@ -139,6 +139,13 @@ class _Planner:
         body = sequence(slots, _advances(self.loop, constants), self.timing)
         self.plans.append(Plan(self.loop, constants, body, pool))
         return self.plans[-1]
+
+
+def _least_cycles(ops: Sequence[Op], timing: Timing) -> int:
+    """Each pipe takes an instruction a cycle. One that can pair with its like fits either pipe."""
+    accesses = sum(op.address is not None for op in ops)
+    in_main = sum(not op.address and not timing.may_pair(op.mnemonic, op.mnemonic) for op in ops)
+    return max(accesses, in_main, (len(ops) + 1) // 2)
 
 
 def _branch_on_table(loop: Loop) -> Op:

@@ -25,9 +25,8 @@ class Policy:
     """Choices that suit some loops and not others."""
 
     headroom: int = 0  # registers that distant loads leave to the instructions before them
-    early_stores: bool = (
-        False  # a store goes before a load that has no partner, or when all is full
-    )
+    early_stores: bool = False  # a store goes before a lone load, or when all is full
+    urgency: int = 0  # how many places an instruction gains for each cycle that waits on it
 
 
 @dataclass(frozen=True)
@@ -60,6 +59,11 @@ class _Scheduler:
         self.born = {op: sum(result in self.readers for result in op.results) for op in ops}
         self.written_at: dict[Value, int] = {}
         self.ready_at = {op: NEVER if op.variables else 0 for op in ops}
+        self.chain: dict[Op, int] = {}  # the cycles of the longest chain that each one begins
+        for op in reversed(ops):
+            later = (self.chain[each] for x in op.results for each in self.readers.get(x, ()))
+            own = timing.latencies[op.mnemonic] if op.results else 0
+            self.chain[op] = own + max(later, default=0)
 
     def run(self) -> list[Slot]:
         slots = []
@@ -88,6 +92,7 @@ class _Scheduler:
     def _choose(self, *, beside: Op | None) -> Op | None:
         # Nothing waits for a store, so stores are saved for cycles that would otherwise be lost.
         store = None
+        candidates: dict[Op, int] = {}
         # A pair cannot write one register twice, so even an unread result keeps its own.
         peak = self.live + (self._unread(beside) if beside else 0)
         for distance, op in enumerate(self.waiting[:WINDOW]):
@@ -95,10 +100,12 @@ class _Scheduler:
                 if not op.results:
                     store = store or op
                 elif peak + self._room_needed(op, distance) <= self.registers:
-                    return op
+                    if not self.policy.urgency:
+                        return op
+                    candidates[op] = distance - self.policy.urgency * self.chain[op]
             if self.live_after[distance] > peak:
                 peak = self.live_after[distance]
-        return store
+        return min(candidates, key=candidates.__getitem__, default=store)
 
     def _room_needed(self, op: Op, distance: int) -> int:
         growth = self._growth(op) + (self._unread(op) if op.needs_spare else 0)

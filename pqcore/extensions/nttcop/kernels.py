@@ -25,10 +25,13 @@ def providers() -> list[Provider]:
             name,
             partial(_transform, name, number),
             needs=["ntt.addr", "ntt.start"],
-            takes=range(mode.ring.q),
+            # It reads a sign and as many bits as q has. That spares a product its last correction.
+            takes=range(1 - q, 1 << q.bit_length()),
+            gives=range(q),
             rank=50,
         )
         for number, mode in enumerate(MODES)
+        for q in [mode.ring.q]
         for name in [f"{'mlkem' if mode.ring == MLKEM else 'mldsa'}_{_VERB[mode.inverse]}"]
     ]
 

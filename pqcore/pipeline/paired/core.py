@@ -51,7 +51,6 @@ class PairedCore(Core):
     def _connect_fetch_to_decode(self, m: Module) -> None:
         fetch, predictor, queue, pairing = self._fetch, self._predictor, self._queue, self._pairing
         (main, side), flow = self._pipes, self._flow
-        cancelled = main.execute.jump.taken | flow.flush
         for word in range(2):
             m.d.comb += [
                 predictor.fetched[word].eq(fetch.fetched[word]),
@@ -62,10 +61,11 @@ class PairedCore(Core):
             fetch.prediction.eq(predictor.prediction),
             fetch.hold.eq(~queue.has_room | ~flow.advance),
             predictor.accepted.eq(queue.has_room),
-            queue.popped.eq(pairing.popped),
-            queue.clear.eq(cancelled),
+            predictor.discard.eq(flow.discard),
+            queue.popping.eq(pairing.popping),
+            queue.discard.eq(flow.discard),
             pairing.stall.eq(flow.stall),
-            pairing.cancelled.eq(cancelled),
+            pairing.discard.eq(flow.discard),
             main.decode.fetched.eq(pairing.main),
             side.decode.fetched.eq(pairing.side),
             main.execute.following_pc.eq(main.execute.instruction.pc + 4),
@@ -77,8 +77,9 @@ class PairedCore(Core):
         with m.If(flow.advance & ~flow.stall):
             m.d.sync += side_is_older.eq(self._pairing.side_is_older)
 
+        main_is_blocked = main.execute.present & self._units.blocked
         m.d.comb += [
-            side.execute.may_start.eq(~flow.stall),  # it also waits for the main pipe's unit
+            side.execute.may_start.eq(main.execute.may_start & ~main_is_blocked),
             side.execute.wrong_path.eq(main.execute.jump.taken & ~side_is_older),
             self._stack_guard.other_leaving.eq(side.execute.running & ~flow.stall & flow.advance),
             self._units.bus_stalls_partner.eq(~flow.advance),
@@ -123,6 +124,6 @@ class PairedCore(Core):
         super()._connect_watchers(m)
         m.d.comb += [
             self.probe.queued.eq(self._queue.count),
-            self.probe.pushed.eq(self._queue.pushed),
-            self.probe.popped.eq(self._queue.popped),
+            self.probe.pushed.eq(sum(self._queue.pushing)),
+            self.probe.popped.eq(sum(self._queue.popping)),
         ]

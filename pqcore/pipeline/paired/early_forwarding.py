@@ -8,7 +8,7 @@ from amaranth.hdl import Assert, Module, Mux, Signal
 
 from pqcore.pipeline.forwarding import Forwarding, in_flight_at, is_pending
 from pqcore.timing import COMMIT_LATENCY
-from pqcore.units.logic import at_most_one, named
+from pqcore.units.logic import at_most_one, named, one_hot_mux
 from pqcore.units.mapper import wide_mux, widely_used
 
 _LOAD_SLOT, _LOAD_LANE = COMMIT_LATENCY - 1, -1  # where a load's result is first ready
@@ -25,22 +25,27 @@ class EarlyForwarding(Forwarding):
         m.d.comb += coming.eq(widely_used(m, Mux(self.stall, moved, found)))
         m.d.sync += place.eq(coming)
 
-        slots, lanes = self.in_flight.next, len(self.file.words)
-        load = slots[_LOAD_SLOT][_LOAD_LANE]
-        results = in_flight_at(coming, slots)
-        choices = [(is_here, each.value) for is_here, each in results if each is not load]
-        from_alus, others = choices[:lanes], choices[lanes:]
+        slots = self.in_flight.next
+        load, from_alus = slots[_LOAD_SLOT][_LOAD_LANE], (slots[0][0], slots[0][-1])
+        early, late = [], []
+        for is_here, result in in_flight_at(coming, slots):
+            if any(result is each for each in from_alus):
+                late.append((is_here, result.value))
+            elif result is not load:
+                early.append((is_here, result.value))
 
         # The file is busy with the next instruction. A stalled one keeps the operand that it has.
         m.d.comb += self.file.number.eq(self.in_decode.number)
         from_file = widely_used(m, Mux(self.stall, 0, found.in_file))
-        others += zip(from_file, self.file.words, strict=True)
-        others.append((widely_used(m, self.stall & moved.in_file.any()), self.operand))
-        chosen = named(m, "chosen", wide_mux(m, from_alus, others), registered=True)
+        early += zip(from_file, self.file.words, strict=True)
+        early.append((widely_used(m, self.stall & moved.in_file.any()), self.operand))
 
+        # The ALUs' results come last, so they have a register of their own.
+        chosen = named(m, "chosen", wide_mux(m, early), registered=True)
+        computed = named(m, "computed", one_hot_mux(late), registered=True)
         loaded = self.in_flight.now[_LOAD_SLOT][_LOAD_LANE].value
         is_loaded = place.in_flight[_LOAD_SLOT][_LOAD_LANE]
-        m.d.comb += self.operand.eq(chosen | Mux(is_loaded, loaded, 0))
+        m.d.comb += self.operand.eq(chosen | computed | Mux(is_loaded, loaded, 0))
 
         still_missing = is_pending(in_flight_at(moved, slots))
         will_be_missing = is_pending(in_flight_at(found, slots))

@@ -25,9 +25,9 @@ class Pairing(wiring.Component):
 
     oldest: list[data.View]  # in the queue
     stall: Signal
-    cancelled: Signal  # execute or commit steers fetch
+    discard: Signal
 
-    popped: Signal
+    popping: Signal  # a bit for each of `oldest`
     main: data.View
     side: data.View
     side_is_older: Signal
@@ -39,8 +39,8 @@ class Pairing(wiring.Component):
             {
                 "oldest": In(FETCHED).array(2),
                 "stall": In(1),
-                "cancelled": In(1),
-                "popped": Out(2),
+                "discard": In(1),
+                "popping": Out(2),
                 "main": Out(FETCHED),
                 "side": Out(FETCHED),
                 "side_is_older": Out(1),
@@ -66,7 +66,7 @@ class Pairing(wiring.Component):
         main, side = Signal(FETCHED, reset_less=True), Signal(FETCHED, reset_less=True)
         has_main, has_side = Signal(), Signal()
         with m.If(~self.stall | ~(has_main | has_side)):
-            m.d.comb += self.popped.eq(first.valid + paired)
+            m.d.comb += self.popping.eq(Cat(first.valid, paired))
             m.d.sync += [
                 main.eq(Mux(to_side, second, first)),
                 side.eq(Mux(to_side, first, second)),
@@ -74,14 +74,14 @@ class Pairing(wiring.Component):
                 has_side.eq(Mux(to_side, first.valid, paired)),
                 self.side_is_older.eq(to_side),
             ]
-        with m.If(self.cancelled):
+        with m.If(self.discard):
             m.d.sync += [has_main.eq(0), has_side.eq(0)]
 
         m.d.comb += [
             self.main.eq(main),
-            self.main.valid.eq(has_main & ~self.cancelled),
+            self.main.valid.eq(has_main),
             self.side.eq(side),
-            self.side.valid.eq(has_side & ~self.cancelled),
+            self.side.valid.eq(has_side),
             self.side.predicted.eq(0),  # it runs no branch
         ]
         return m

@@ -25,6 +25,7 @@ from pqcore.units.logic import named
 class Predictor(wiring.Component):
     fetched: list[data.View]
     accepted: Signal  # the queue takes them
+    discard: Signal
 
     marked: list[data.View]  # `fetched` with `predicted` set, and nothing after such a word
     prediction: data.View
@@ -35,6 +36,7 @@ class Predictor(wiring.Component):
             {
                 "fetched": In(FETCHED).array(2),
                 "accepted": In(1),
+                "discard": In(1),
                 "marked": Out(FETCHED).array(2),
                 "prediction": Out(JUMP),
             }
@@ -55,6 +57,9 @@ class Predictor(wiring.Component):
             has_long_offset = self._is(word, Kind.JAL, among=either)
             offset = Mux(has_long_offset, field_value(word, IMM_J), field_value(word, IMM_B))
             offsets.append(named(m, f"offset{index}", offset, registered=True))
+
+        with m.If(self.discard):
+            m.d.sync += jumps.eq(0)
 
         first, second = self.marked
         m.d.comb += second.valid.eq(self.fetched[1].valid & ~first.predicted)

@@ -4,53 +4,56 @@ Fetch brings words faster than they issue, and so runs ahead. The words that wai
 pipes busy while fetch goes to a predicted target.
 """
 
-from amaranth.hdl import Assert, Cat, Module, Mux, Signal
+from amaranth.hdl import Assert, Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
 from pqcore.pipeline.stages import FETCHED
 from pqcore.timing import QUEUE_WORDS
-from pqcore.units.logic import named
+from pqcore.units.logic import from_table
+from pqcore.units.mapper import from_small_ram, late_mux
 
 
 class Queue(wiring.Component):
-    incoming: list[data.View]  # the second is valid only if the first is
-    has_room: Signal  # for two. If it has not, `incoming` is ignored
+    # In each of these twos, the second counts only if the first does.
+    incoming: list[data.View]
+    pushing: Signal  # a bit for each of `incoming` that enters
     oldest: list[data.View]
-    popped: Signal  # how many of those leave
-    clear: Signal
+    popping: Signal  # a bit for each of `oldest` that leaves
+
+    has_room: Signal  # for two. If it has not, `incoming` is ignored
+    discard: Signal
     count: Signal
-    pushed: Signal
 
     def __init__(self) -> None:
         super().__init__(
             {
                 "incoming": In(FETCHED).array(2),
-                "has_room": Out(1),
+                "pushing": Out(2),
                 "oldest": Out(FETCHED).array(2),
-                "popped": In(2),
-                "clear": In(1),
+                "popping": In(2),
+                "has_room": Out(1),
+                "discard": In(1),
                 "count": Out(range(QUEUE_WORDS + 1)),
-                "pushed": Out(2),
             }
         )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        head, tail = Signal(range(QUEUE_WORDS)), Signal(range(QUEUE_WORDS))
+        # These go round twice, so that a full queue differs from an empty one.
+        head, tail = Signal(range(2 * QUEUE_WORDS)), Signal(range(2 * QUEUE_WORDS))
         first, second = self.incoming
         m.d.comb += [
+            self.count.eq(tail - head),
             self.has_room.eq(self.count <= QUEUE_WORDS - 2),
-            self.pushed.eq(Mux(self.has_room, first.valid + second.valid, 0)),
+            self.pushing.eq(Mux(self.has_room, Cat(first.valid, second.valid), 0)),
         ]
-        m.d.sync += [
-            head.eq(head + self.popped),
-            tail.eq(tail + self.pushed),
-            self.count.eq(self.count + self.pushed - self.popped),
-        ]
-        with m.If(self.clear):
-            m.d.sync += [head.eq(0), tail.eq(0), self.count.eq(0)]
+        for pointer, steps in ((head, self.popping), (tail, self.pushing)):
+            one_on = Mux(steps[0], pointer + 1, pointer)
+            m.d.sync += pointer.eq(late_mux(m, steps[1], pointer + 2, one_on))
+            with m.If(self.discard):
+                m.d.sync += pointer.eq(0)
 
         # Even places are in one RAM and odd places in another, so any two neighbours are in both.
         # Both are written whenever there is room, and `tail` passes only the valid words.
@@ -61,20 +64,27 @@ class Queue(wiring.Component):
             write, read = memory.write_port(), memory.read_port(domain="comb")
             m.d.comb += [
                 write.en.eq(self.has_room),
-                write.addr.eq((tail + (1 - parity))[1:]),
+                write.addr.eq(_row(tail, parity)),
                 write.data.eq(Mux(tail[0] == parity, _stored(first), _stored(second))),
-                read.addr.eq((head + (1 - parity))[1:]),
+                read.addr.eq(_row(head, parity)),
             ]
-            entries.append(named(m, f"entry{parity}", read.data))
+            entries.append(from_small_ram(m, read.data))
         for place, out in enumerate(self.oldest):
             m.d.comb += [
                 out.valid.eq(self.count > place),
                 _stored(out).eq(Mux(head[0] == place, *entries)),
             ]
 
-        m.d.sync += Assert(self.popped <= self.count, "a word leaves an empty queue")
+        is_there = Cat(each.valid for each in self.oldest)
+        m.d.sync += Assert((self.popping & ~is_there) == 0, "a word leaves an empty queue")
         m.d.sync += Assert(first.valid | ~second.valid, "the queue gets a second word alone")
         return m
+
+
+def _row(pointer: Value, parity: int) -> Value:
+    """Where that bank has the word at `pointer`, or else the word after it."""
+    places = range(QUEUE_WORDS)
+    return from_table([(place + 1 - parity) % QUEUE_WORDS // 2 for place in places], pointer[:-1])
 
 
 def _stored(entry: data.View) -> Cat:

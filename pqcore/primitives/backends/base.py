@@ -28,7 +28,8 @@ class Backend(ABC):
     description: str
     # What the kernels give each other. Both ranges include [0, q).
     coefficients: Bounds  # from the inverse NTT
-    transformed: Bounds  # from the NTT and the product
+    transformed: Bounds  # from the NTT
+    products: Bounds | None = None  # if the product of two transforms may lie beyond `transformed`
     multiplier: Instruction | None = None  # if one instruction makes a twiddle from two others
 
     def __init__(self, q: int, roles: Mapping[str, Instruction]) -> None:
@@ -42,7 +43,11 @@ class Backend(ABC):
 
     @property
     def ranges(self) -> dict[Shared, Bounds]:
-        return {Shared.COEFFICIENTS: self.coefficients, Shared.TRANSFORM: self.transformed}
+        return {
+            Shared.COEFFICIENTS: self.coefficients,
+            Shared.TRANSFORM: self.transformed,
+            Shared.PRODUCT: self.products or self.transformed,
+        }
 
     def operand_bounds(self, operation: str) -> list[Bounds]:
         role = self.roles[operation].role
@@ -89,6 +94,9 @@ class Backend(ABC):
     @abstractmethod
     def product(self, loop: Loop, a: Value, b: Value) -> Value:
         """a b, small enough that two such can be added."""
+
+    def product_within(self, loop: Loop, a: Value, b: Value, bounds: Bounds) -> Value:
+        return self.fit(loop, self.product(loop, a, b), bounds)
 
     def pair_product(self, loop: Loop, f: Pair, g: Pair, zeta: Factor, sign: int) -> Pair:
         """(f0 + f1 X)(g0 + g1 X) mod X^2 - sign zeta."""

@@ -4,6 +4,9 @@ Shoup's multiplication keeps z / q beside each twiddle z. One `mulh` then estima
 of x z by q, and the remainder is small, so the low words of x z and of quotient times q give it.
 """
 
+from fractions import Fraction
+from math import ceil
+
 from pqcore.codegen.kernel.bounds import Bounds
 from pqcore.codegen.kernel.loop import Loop
 from pqcore.codegen.kernel.ops import Value
@@ -51,6 +54,30 @@ class ShoupBackend(SignedBackend):
         error = divisor // 8 + 1  # |top| <= 2^30, times the reciprocal's rounding of 2^-33
         bounds = Bounds(-error, unit + divisor + error)
         return self._remainder(loop, low, quotient, multiple, bounds)
+
+    def product_within(self, loop: Loop, a: Value, b: Value, bounds: Bounds) -> Value:
+        """Where there is little room above q, the quotient must err upwards. So the product's top
+        bits are taken from its negative, which costs nothing if a `mul` takes the place of a shift.
+        """
+        shift = 31 - a.bounds.magnitude.bit_length()
+        is_tight = bounds.high < 2 * self.q and not self.can("mul", a, b)
+        most = (1 << 31) // (b.bounds.magnitude + 1)
+        for factor in range(most, 0, -1) if is_tight else ():
+            unit = Fraction(1 << 32 - shift, factor)  # what 1 in `top` is worth
+            exact = unit * (1 << 32) / self.q
+            largest_top = (a.bounds * b.bounds).magnitude / unit + 1
+            error = ceil(largest_top * abs(round(exact) - exact) * self.q / (1 << 32))
+            remainders = Bounds(-ceil(unit) - error, self.q + error)
+            if remainders in bounds and exact < 1 << 31:
+                low = loop.compute("mul", a, b, "product, low word")
+                a = loop.compute("slli", a, shift, "use the whole word")
+                b = loop.compute("mul", b, loop.constant(str(-factor), -factor), "and negate")
+                top = loop.compute("mulh", a, b, "less the product, top bits")
+                quotient = loop.compute(
+                    "mulh", top, loop.constant("-1 / q", -round(exact)), "quotient"
+                )
+                return self._remainder(loop, low, quotient, 1, remainders)
+        return super().product_within(loop, a, b, bounds)
 
     def _remainder_bounds(self, x: Value) -> Bounds:
         """A ratio rounded to 32 bits puts the quotient off by at most |x| / 2^33."""

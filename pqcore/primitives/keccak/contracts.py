@@ -4,7 +4,8 @@ import hashlib
 from collections.abc import Iterator
 from dataclasses import replace
 
-from pqcore.primitives.contract import Contract, Word, read, written
+from pqcore.codegen.kernel.bounds import Bounds
+from pqcore.primitives.contract import Buffer, Contract, Word, read, written
 from pqcore.primitives.keccak.function import permutation
 from pqcore.reference.keccak import ADDRESS_BYTES, CHAIN_VALUE_BYTES, STATE_BYTES, permuted
 
@@ -16,7 +17,7 @@ _EDGES = [
     *((0, 0, 128), (167, 167, 128), (169, 168, 128), (136, 136, 256), (135, 1, 256)),
     *((64, 32, 512), (71, 33, 512), (144, 72, 512)),
 ]
-_TYPE_LAST_BYTE, _TO_PRF = 19, 5
+_TYPE_LAST_BYTE, _TO_PRF, _LAST_STEP = 19, 5, 15
 
 
 def contracts() -> Iterator[Contract]:
@@ -73,6 +74,27 @@ def contracts() -> Iterator[Contract]:
         suffixes=["_begin", "_end", *hashes],
         caller="check_slhdsa_hash",
     )
+    most = _chain_count(largest := max(CHAIN_VALUE_BYTES))
+    yield Contract(
+        "slhdsa_wots",
+        "All the chains of a WOTS+ key",
+        [
+            *(written(name, "uint8_t", 8, most * largest) for name in ("values", "ends")),
+            *(read("prefix", "uint8_t", 8, 64), read("seed", "uint8_t", 8, largest)),
+            Buffer("digits", "uint8_t", 8, most + 1, takes=[Bounds(0, _LAST_STEP)]),
+            *(Word("n", CHAIN_VALUE_BYTES), Word("in_place", [0, 1])),
+        ],
+        _chains,
+        more_cases=lambda random: (
+            (*(list(random.randbytes(size)) for size in (64, largest)), digits, n, 0)
+            for n in CHAIN_VALUE_BYTES
+            for digits in [random.choices(range(_LAST_STEP + 1), k=most + 1)]
+        ),
+        max_cycles=40_000_000,
+        header="slhdsa_hash.h",
+        suffixes=[f"_{part}{n}" for part in ("start", "finish") for n in CHAIN_VALUE_BYTES],
+        caller="check_slhdsa_wots",
+    )
 
 
 def _hash(data: Values, length: int, split: int, strength: int) -> tuple[bytes]:
@@ -82,20 +104,40 @@ def _hash(data: Values, length: int, split: int, strength: int) -> tuple[bytes]:
     return ((hashlib.shake_128 if strength == 128 else hashlib.shake_256)(message).digest(_BYTES),)
 
 
+def _hashed(prefix: bytes | bytearray, value: bytes) -> bytes:
+    return hashlib.shake_256(prefix + value).digest(len(prefix) - ADDRESS_BYTES)
+
+
+def _walk(prefix: bytes, value: bytes, steps: range) -> bytes:
+    for step in steps:
+        value = _hashed(prefix[:-1] + bytes([step]), value)
+    return value
+
+
+def _secret(prefix: bytes, seed: bytes) -> bytes:
+    for_prf = bytearray(prefix)
+    for_prf[len(seed) + _TYPE_LAST_BYTE] ^= _TO_PRF
+    return _hashed(for_prf, seed)
+
+
 def _short_hashes(
     given: Values, data: Values, n: int, first: int, end: int, in_place: int
 ) -> tuple[bytes]:
-    prefix = bytes(given[: n + ADDRESS_BYTES - 4]) + bytes(4)
+    prefix, value = bytes(given[: n + ADDRESS_BYTES - 4]) + bytes(4), bytes(data[:n])
+    node, chain = _hashed(prefix, bytes(data[: 2 * n])), _walk(prefix, value, range(first, end))
+    return (node + chain + _walk(prefix, _secret(prefix, value), range(end)),)
 
-    def hashed(prefix: bytes | bytearray, value: bytes) -> bytes:
-        return hashlib.shake_256(prefix + value).digest(n)
 
-    def chain(value: bytes, first: int) -> bytes:
-        for step in range(first, end):
-            value = hashed(prefix[:-1] + bytes([step]), value)
-        return value
+def _chain_count(n: int) -> int:
+    return 2 * n + 3
 
-    for_prf, value = bytearray(prefix), bytes(data[:n])
-    for_prf[n + _TYPE_LAST_BYTE] ^= _TO_PRF
-    node = hashed(prefix, bytes(data[: 2 * n]))
-    return (node + chain(value, first) + chain(hashed(for_prf, value), 0),)
+
+def _chains(
+    given: Values, seed: Values, digits: Values, n: int, in_place: int
+) -> tuple[bytes, bytes]:
+    values = ends = b""
+    for index, digit in enumerate(digits[: _chain_count(n)]):
+        prefix = bytes(given[: n + ADDRESS_BYTES - 8]) + index.to_bytes(4, "big") + bytes(4)
+        value = _walk(prefix, _secret(prefix, bytes(seed[:n])), range(digit))
+        values, ends = values + value, ends + _walk(prefix, value, range(digit, _LAST_STEP))
+    return values, ends

@@ -33,7 +33,9 @@ class Arithmetic:
 
     def sub(self, loop: Loop, a: Value, b: Value) -> Value:
         """Takes the inverse NTT's output too."""
-        if a.bounds in CANONICAL and b.bounds in CANONICAL:
+        is_modular = isinstance(self.backend, ModularBackend)
+        takes = Bounds.covering([CANONICAL, self.backend.summands]) if is_modular else CANONICAL
+        if a.bounds in CANONICAL and b.bounds in takes:
             return self.backend.sub(loop, a, b)
         return self.reduced(loop, loop.sub(a, b, "difference"))
 

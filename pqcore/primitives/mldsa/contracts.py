@@ -19,7 +19,7 @@ from pqcore.primitives.contract import (
     read,
     written,
 )
-from pqcore.primitives.mldsa import passes, products
+from pqcore.primitives.mldsa import passes, products, two_in_one
 from pqcore.primitives.mldsa.arithmetic import CANONICAL, Arithmetic
 from pqcore.primitives.mldsa.parameters import PARAMETER_SETS, T0_BITS, T1_BITS, N, ParameterSet, Q
 from pqcore.reference import MLDSA
@@ -47,7 +47,7 @@ def _generated(
     make: Callable[..., Kernel],
     p: ParameterSet | None,
     summary: str,
-    arguments: Sequence[Buffer],
+    arguments: Sequence[Buffer | Word],
     oracle: Callable[..., tuple[Any, ...]],
     **more: Any,
 ) -> Contract:
@@ -92,11 +92,13 @@ def contracts() -> Iterator[Contract]:
         yield _generated(
             make, None, summary, arguments, lambda w, a, v: (_sums(w, _matrix_product(a, v)),)
         )
+    yield from _fused()
     for p in PARAMETER_SETS:
         yield from _packing(p)
         yield from _checks(p)
         for make, rows, columns in (
             (products.dot_two_rows, 2, p.columns),
+            (products.dot_half, p.rows // 2, p.columns),
             (products.dot_short_row, 1, p.columns - 1),
         ):
             arguments = [
@@ -106,6 +108,30 @@ def contracts() -> Iterator[Contract]:
             ]
             summary = f"w = a v, for a matrix of {rows} by {columns} polynomials"
             yield _generated(make, p, summary, arguments, lambda a, v: (_matrix_product(a, v),))
+
+
+def _fused() -> Iterator[Contract]:
+    result = _polynomial("w", gives=_LAZY)
+    yield _generated(
+        products.intt_of_product,
+        None,
+        "w = the inverse NTT of a v. It may be either of them",
+        [result, *(_polynomial(name, takes=_TRANSFORM) for name in "av")],
+        lambda a, v: (MLDSA.intt(_matrix_product(a, v)),),
+        may_alias=True,
+        is_generated_for=products.fuses,
+    )
+    yield _generated(
+        products.intt_of_dot_add,
+        None,
+        "w = the inverse NTT of w + a[0] v[0] + a[1] v[1]",
+        [
+            replace(result, takes=_TRANSFORM),
+            *(_polynomial(name, takes=_TRANSFORM, count=2) for name in "av"),
+        ],
+        lambda w, a, v: (MLDSA.intt(_sums(w, _matrix_product(a, v))),),
+        is_generated_for=products.fuses,
+    )
 
 
 def _sampling() -> Iterator[Contract]:
@@ -169,6 +195,13 @@ def _packing(p: ParameterSet) -> Iterator[Contract]:
         lambda nibbles: ([each % values for each in nibbles[::2]],),
     )
     yield _unpacker(passes.unpack_eta, p, "Unpacks s1 or s2", p.eta_bits, p.eta)
+    yield _generated(
+        passes.unpack_two_eta,
+        p,
+        "Unpacks two polynomials of s1 or s2 into one, as 16 a + 2^14 b",
+        [_RESULT, *(read(name, "pq_word", p.eta_bits, N) for name in "ab")],
+        lambda a, b: (list(map(two_in_one.combined, *(_taken_from(p.eta, x) for x in (a, b)))),),
+    )
     yield _unpacker(passes.unpack_y, p, "Unpacks y", p.z_bits, p.gamma1)
     yield _generated(
         passes.pack_w1,
@@ -203,7 +236,7 @@ def _checks(p: ParameterSet) -> Iterator[Contract]:
             cs1 = random.choices(range(1 - p.beta, p.beta), k=N)
             yield _sums(_taken_from(p.gamma1, z), cs1), cs1
 
-    yield _generated(
+    with_z = _generated(
         passes.make_z,
         p,
         "y += cs1, packed. If that is too large, it returns non-zero, and y means nothing",
@@ -212,12 +245,19 @@ def _checks(p: ParameterSet) -> Iterator[Contract]:
         returns="int",
         more_cases=masks,
     )
+    yield with_z
+    yield _of_two(passes.make_z_of_two, with_z, p, masks)
 
     def remainders(random: Random) -> Iterator[Values]:
         for low in _about(r_bound, random):
             yield _sums(low, random.choices(range(0, Q - 1, 2 * p.gamma2), k=N))
 
-    yield _generated(
+    def small_changes(random: Random) -> Iterator[tuple[Values, Values]]:
+        for r in remainders(random):
+            cs2 = random.choices(range(-p.beta, p.beta + 1), k=N)
+            yield _sums(r, cs2), cs2
+
+    with_r = _generated(
         passes.make_r,
         p,
         "w -= cs2, and returns non-zero if LowBits(w) is too large",
@@ -226,6 +266,8 @@ def _checks(p: ParameterSet) -> Iterator[Contract]:
         returns="int",
         more_cases=lambda random: _as_sums(list(remainders(random)), random, -1),
     )
+    yield with_r
+    yield _of_two(passes.make_r_of_two, with_r, p, small_changes)
 
     def make_hint(r: Values, ct0: Values) -> tuple[Values | None, int | range | None]:
         if _norm(ct0) >= p.gamma2:
@@ -249,6 +291,42 @@ def _checks(p: ParameterSet) -> Iterator[Contract]:
         make_hint,
         returns="uint32_t",
         more_cases=changes,
+    )
+
+
+def _of_two(
+    make: Callable[..., Kernel],
+    single: Contract,
+    p: ParameterSet,
+    cases: Callable[[Random], Iterator[tuple[Values, Values]]],
+) -> Contract:
+    """The same as `single`, for a product that holds two. It allows anything for other products."""
+    extremes = (-p.beta, p.beta, 0, -1)
+
+    def oracle(x: Values, both: Values, shift: int) -> tuple[Any, ...]:
+        low, high = (1 << each for each in two_in_one.PLACES)
+        sums = [_centred(each, Q) for each in both]
+        a = [_centred(each, high) // low for each in sums]
+        b = [(each - _centred(each, high)) // high for each in sums]
+        if _norm(a + b) > p.beta or sums != list(map(two_in_one.combined, a, b)):
+            return None, None
+        return single.oracle(x, a if shift == two_in_one.SHIFTS[0] else b)
+
+    def in_either_place(random: Random) -> Iterator[tuple[Values, Values, int]]:
+        for x, small in cases(random):
+            other = random.choices(extremes, k=N)
+            yield x, list(map(two_in_one.combined, small, other)), two_in_one.SHIFTS[0]
+            yield x, list(map(two_in_one.combined, other, small)), two_in_one.SHIFTS[1]
+
+    first, second = two_in_one.SHIFTS
+    return _generated(
+        make,
+        p,
+        f"As {single.name}, with a or b of a product 16 a + 2^14 b: by a shift of {first} or {second}",
+        [*single.arguments, Word("shift", two_in_one.SHIFTS)],
+        oracle,
+        returns=single.returns,
+        more_cases=in_either_place,
     )
 
 

@@ -33,6 +33,21 @@ class Packed:
             loop, words, self.width, len(indices)
         )
 
+    def read_at(self, loop: Loop, indices: range, place: int) -> Iterator[Value]:
+        """Each field, shifted left by `place`."""
+        ones = (1 << self.width) - 1
+        bounds, mask = Bounds(0, ones << place), loop.constant("a field's bits", ones << place)
+        if WORD_BITS % self.width:  # some fields lie across two words
+            for field in self.read(loop, indices):
+                yield loop.compute("slli", field, place, "place", bounds)
+            return
+        for index in self.words(indices):
+            word = loop.load(self.array, index)
+            for start in range(0, WORD_BITS, self.width):
+                shift = "slli" if start < place else "srli"
+                moved = word if start == place else loop.compute(shift, word, abs(place - start))
+                yield loop.compute("and", moved, mask, "a field in its place", bounds)
+
     def packed(self, loop: Loop, fields: Iterable[Value]) -> Iterator[Value]:
         """Any bits above a field are dropped."""
         return step(self.arithmetic.target, "pack fields", _pack)(loop, fields, self.width)

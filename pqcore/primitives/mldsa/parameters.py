@@ -11,7 +11,8 @@ T0_BITS, T1_BITS = 13, 10
 @dataclass(frozen=True, kw_only=True)
 class ParameterSet:
     name: str
-    columns: int  # of the matrix A
+    rows: int  # of the matrix A
+    columns: int
     eta: int
     tau: int
     gamma1: int
@@ -47,7 +48,7 @@ class ParameterSet:
 
 
 PARAMETER_SETS = (
-    ParameterSet(name="44", columns=4, eta=2, tau=39, gamma1=1 << 17, gamma2_divisor=88),
-    ParameterSet(name="65", columns=5, eta=4, tau=49, gamma1=1 << 19, gamma2_divisor=32),
-    ParameterSet(name="87", columns=7, eta=2, tau=60, gamma1=1 << 19, gamma2_divisor=32),
+    ParameterSet(name="44", rows=4, columns=4, eta=2, tau=39, gamma1=1 << 17, gamma2_divisor=88),
+    ParameterSet(name="65", rows=6, columns=5, eta=4, tau=49, gamma1=1 << 19, gamma2_divisor=32),
+    ParameterSet(name="87", rows=8, columns=7, eta=2, tau=60, gamma1=1 << 19, gamma2_divisor=32),
 )

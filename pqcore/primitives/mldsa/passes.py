@@ -6,8 +6,9 @@ from itertools import tee
 from pqcore.codegen.kernel.bounds import Bounds
 from pqcore.codegen.kernel.loop import Array, Kernel, Loop
 from pqcore.codegen.kernel.ops import WORD_BYTES, Value
-from pqcore.codegen.kernel.unrolling import elementwise_kernel
+from pqcore.codegen.kernel.unrolling import ELEMENTWISE_LIMIT, elementwise_kernel, paired_limit
 from pqcore.codegen.packing import group_size
+from pqcore.primitives.mldsa import two_in_one
 from pqcore.primitives.mldsa.arithmetic import BIT, CANONICAL, Arithmetic
 from pqcore.primitives.mldsa.fields import Packed
 from pqcore.primitives.mldsa.parameters import T0_BITS, T1_BITS, N, ParameterSet
@@ -69,6 +70,22 @@ def unpack_eta(name: str, do: Arithmetic, p: ParameterSet) -> Kernel:
     return _unpack(name, do, p.eta_bits, p.eta)
 
 
+def unpack_two_eta(name: str, do: Arithmetic, p: ParameterSet) -> Kernel:
+    out = _polynomial("out", "a0")
+    inputs = [Packed(name, pointer, p.eta_bits, do) for name, pointer in (("a", "a1"), ("b", "a2"))]
+    ones = (1 << p.eta_bits) - 1
+
+    def body(loop: Loop, indices: range) -> None:
+        placed = (
+            x.read_at(loop, indices, at) for x, at in zip(inputs, two_in_one.PLACES, strict=True)
+        )
+        for index, (a, b) in zip(indices, zip(*placed, strict=True), strict=True):
+            both = loop.compute("or", a, b, "both", Bounds(0, two_in_one.combined(ones, ones)))
+            loop.store(out, index, do.subtract_from(loop, two_in_one.combined(p.eta, p.eta), both))
+
+    return _kernel(name, "Unpacks two polynomials of s1 or s2 into one.", [out, *inputs], body)
+
+
 def unpack_y(name: str, do: Arithmetic, p: ParameterSet) -> Kernel:
     return _unpack(name, do, p.z_bits, p.gamma1)
 
@@ -87,21 +104,41 @@ def pack_w1(name: str, do: Arithmetic, p: ParameterSet) -> Kernel:
     return _kernel(name, "Packs HighBits(w).", [out, w], body)
 
 
-def make_r(name: str, do: Arithmetic, p: ParameterSet) -> Kernel:
+def make_r_of_two(name: str, do: Arithmetic, p: ParameterSet) -> Kernel:
+    return make_r(name, do, p, of_two=True)
+
+
+def make_z_of_two(name: str, do: Arithmetic, p: ParameterSet) -> Kernel:
+    return make_z(name, do, p, of_two=True)
+
+
+def _less_product(
+    loop: Loop, do: Arithmetic, x: Value, product: Array, index: int, *, of_two: bool
+) -> Value:
+    """x less a coefficient of c s. If `of_two`, a2 says which of the two that `product` has."""
+    value = loop.load(product, index, do.backend.coefficients)
+    if of_two:
+        value = two_in_one.part(loop, do.reduced(loop, value), "a2")
+    return do.sub(loop, x, value)
+
+
+def make_r(name: str, do: Arithmetic, p: ParameterSet, *, of_two: bool = False) -> Kernel:
     w, cs2 = _polynomial("w", "a0"), _polynomial("cs2", "a1")
 
     def body(loop: Loop, indices: range) -> None:
         check = _NormCheck(loop, do, p.gamma2 - p.beta)
         for index in indices:
-            r = do.sub(loop, *(loop.load(x, index, do.backend.coefficients) for x in (w, cs2)))
+            before = loop.load(w, index, do.backend.coefficients)
+            r = _less_product(loop, do, before, cs2, index, of_two=of_two)
             loop.store(w, index, r)
             check.include(do.low_bits(loop, r, p))
         check.report()
 
-    return _kernel(name, "w -= cs2. Returns non-zero if LowBits(w) is too large.", [w, cs2], body)
+    summary = "w -= cs2. Returns non-zero if LowBits(w) is too large."
+    return _kernel(name, summary, [w, cs2], body, limit=_limit_for_long_chains(do))
 
 
-def make_z(name: str, do: Arithmetic, p: ParameterSet) -> Kernel:
+def make_z(name: str, do: Arithmetic, p: ParameterSet, *, of_two: bool = False) -> Kernel:
     y, cs1 = Packed("y", "a0", p.z_bits, do), _polynomial("cs1", "a1")
 
     def body(loop: Loop, indices: range) -> None:
@@ -109,7 +146,7 @@ def make_z(name: str, do: Arithmetic, p: ParameterSet) -> Kernel:
 
         def fields() -> Iterator[Value]:
             for index, field in zip(indices, y.read(loop, indices), strict=True):
-                field = do.sub(loop, field, loop.load(cs1, index, do.backend.coefficients))
+                field = _less_product(loop, do, field, cs1, index, of_two=of_two)
                 check.include(do.subtract_from(loop, p.gamma1, field))
                 field.bounds = Bounds.unsigned(p.z_bits)  # or else the check fails
                 yield field
@@ -117,7 +154,8 @@ def make_z(name: str, do: Arithmetic, p: ParameterSet) -> Kernel:
         y.write(loop, indices, fields())
         check.report()
 
-    return _kernel(name, "y += cs1, packed. Returns non-zero if y is too large.", [y, cs1], body)
+    summary = "y += cs1, packed. Returns non-zero if y is too large."
+    return _kernel(name, summary, [y, cs1], body, limit=_limit_for_long_chains(do))
 
 
 def make_hint(name: str, do: Arithmetic, p: ParameterSet) -> Kernel:
@@ -173,9 +211,17 @@ def _unpack(name: str, do: Arithmetic, width: int, top: int | None, *, bound: in
                 check.include(value)
         check.report()
 
-    summary = f"Unpacks fields of {width} bits" + f", and takes each from {top}" * bool(top) + "."
-    summary += f" Returns non-zero if the norm reaches {bound}." * bool(bound)
-    return _kernel(name, summary, [out, packed], body)
+    summary = f"Unpacks fields of {width} bits"
+    summary += f", and takes each from {top}." if top else "."
+    if bound:
+        summary += f" Returns non-zero if the norm reaches {bound}."
+    limit = _limit_for_long_chains(do) if width > T0_BITS else ELEMENTWISE_LIMIT
+    return _kernel(name, summary, [out, packed], body, limit=limit)
+
+
+def _limit_for_long_chains(do: Arithmetic) -> int:
+    """Each turn of a loop waits for its last chain, which with pairs is worth a longer body."""
+    return 2 * ELEMENTWISE_LIMIT if paired_limit(do.target) else ELEMENTWISE_LIMIT
 
 
 def _polynomial(name: str, pointer: str) -> Array:
@@ -187,6 +233,7 @@ def _kernel(
     summary: str,
     arguments: Sequence[Array | Packed],
     body: Callable[[Loop, range], None],
+    limit: int = ELEMENTWISE_LIMIT,
 ) -> Kernel:
     """`body` takes the indices of enough coefficients to fill whole words of every argument."""
     widths = (each.width for each in arguments if isinstance(each, Packed))
@@ -199,4 +246,4 @@ def _kernel(
     def group(loop: Loop, number: int) -> None:
         body(loop, range(number * size, (number + 1) * size))
 
-    return elementwise_kernel(name, [summary], arrays, group, groups=N // size)
+    return elementwise_kernel(name, [summary], arrays, group, groups=N // size, limit=limit)

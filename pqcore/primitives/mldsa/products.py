@@ -1,6 +1,6 @@
 """Rows of the matrix A times a vector of transforms, with one reduction for each sum."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from pqcore.codegen.kernel.bounds import Bounds
 from pqcore.codegen.kernel.loop import Array, Kernel, Loop
@@ -9,12 +9,17 @@ from pqcore.codegen.kernel.unrolling import (
     elementwise_kernel,
     product_limit,
 )
+from pqcore.codegen.target import Target
 from pqcore.primitives.backends import Backend
 from pqcore.primitives.backends.canonical import rounded
 from pqcore.primitives.backends.modular import ModularBackend
 from pqcore.primitives.backends.montgomery import MontgomeryForm
+from pqcore.primitives.choice import chosen
 from pqcore.primitives.mldsa.arithmetic import CANONICAL, Arithmetic
 from pqcore.primitives.mldsa.parameters import N, ParameterSet, Q
+from pqcore.primitives.ntt.fusion import parse_fusion
+from pqcore.primitives.ntt.transform import Feed, transform
+from pqcore.reference import MLDSA
 
 Terms = Iterator[tuple[Value, Value]]  # the first of each pair may be overwritten
 
@@ -24,6 +29,11 @@ SHIFT = 31 - Q.bit_length()  # how far an entry of A can move up in a signed wor
 def dot_two_rows(name: str, arithmetic: Arithmetic, p: ParameterSet) -> Kernel:
     """Both rows share each load of the vector."""
     return _matrix_product(name, arithmetic, 2, p.columns)
+
+
+def dot_half(name: str, arithmetic: Arithmetic, p: ParameterSet) -> Kernel:
+    """Half of the rows, which signing has at hand."""
+    return _matrix_product(name, arithmetic, p.rows // 2, p.columns)
 
 
 def dot_short_row(name: str, arithmetic: Arithmetic, p: ParameterSet) -> Kernel:
@@ -61,15 +71,52 @@ def _add_products(name: str, summary: str, arithmetic: Arithmetic, count: int) -
     (w,), a, v = _vector("w", "a0", 1), _vector("a", "a1", count), _vector("v", "a2", count)
 
     def body(loop: Loop, index: int) -> None:
-        total, *factors = (loop.load(each, index, backend.transformed) for each in (w, *a, *v))
-        terms = zip(factors[:count], factors[count:], strict=True)
-        if isinstance(backend, ModularBackend):
-            total = _modular_sum(loop, backend, terms, total)
-        else:
-            total = loop.add(total, _sum_of_products(loop, backend, terms), "sum")
+        total = _plus_products(loop, backend, [w, *a, *v], index)
         loop.store(w, index, backend.fit(loop, total, backend.transformed))
 
     return _kernel(name, summary, arithmetic, [w, *a, *v], body)
+
+
+def _plus_products(loop: Loop, backend: Backend, arrays: Sequence[Array], index: int) -> Value:
+    """`arrays` are the sum's start, then each a, then each v."""
+    total, *factors = (loop.load(each, index, backend.transformed) for each in arrays)
+    count = len(factors) // 2
+    terms = zip(factors[:count], factors[count:], strict=True)
+    if isinstance(backend, ModularBackend):
+        return _modular_sum(loop, backend, terms, total)
+    return loop.add(total, _sum_of_products(loop, backend, terms), "sum")
+
+
+def fuses(target: Target) -> bool:
+    """Whether the two kernels below are worth their size: where memory is what limits the speed, and
+    where they would not pass over a provider's own inverse NTT or products."""
+    parts = ("mldsa_intt", "mldsa_pointwise", "mldsa_dot_add")
+    is_modular = isinstance(Arithmetic(target).backend, ModularBackend)
+    return bool(target.timing.pairs) and is_modular and not any(chosen(target, x) for x in parts)
+
+
+def intt_of_product(name: str, arithmetic: Arithmetic) -> Kernel:
+    backend, factors = arithmetic.backend, [*_vector("a", "a1", 1), *_vector("v", "a2", 1)]
+
+    def product(loop: Loop, _: Array, index: int) -> Value:
+        a, v = (loop.load(each, index, backend.transformed) for each in factors)
+        return backend.product(loop, a, v)
+
+    return _inverse(name, arithmetic, Feed(factors, product))
+
+
+def intt_of_dot_add(name: str, arithmetic: Arithmetic) -> Kernel:
+    factors = [*_vector("a", "a1", 2), *_vector("v", "a2", 2)]
+
+    def total(loop: Loop, w: Array, index: int) -> Value:
+        return _plus_products(loop, arithmetic.backend, [w, *factors], index)
+
+    return _inverse(name, arithmetic, Feed(factors, total))
+
+
+def _inverse(name: str, arithmetic: Arithmetic, feed: Feed) -> Kernel:
+    backend, fusion = arithmetic.backend, parse_fusion(None, MLDSA.layers)
+    return transform(name, MLDSA, backend, fusion, arithmetic.target, inverse=True, feed=feed)
 
 
 def _kernel(

@@ -52,7 +52,7 @@ def contracts(prefix: str, ring: Ring) -> Iterator[Contract]:
             entry=entry.with_two_inputs(ring.n * bits // 8),
         )
 
-    coefficients, transforms = Shared.COEFFICIENTS, Shared.TRANSFORM
+    coefficients, transforms, products = Shared.COEFFICIENTS, Shared.TRANSFORM, Shared.PRODUCT
     yield in_place(
         f"{prefix}_ntt",
         "The NTT, in place",
@@ -63,14 +63,14 @@ def contracts(prefix: str, ring: Ring) -> Iterator[Contract]:
     yield in_place(
         f"{prefix}_intt",
         "The inverse NTT, in place and fully scaled",
-        ([signed, transforms], [coefficients]),
+        ([signed, products], [coefficients]),
         ring.intt,
         partial(_transform, ring, inverse=True),
     )
     yield of_two(
         elementwise.product_name(prefix, ring),
         "The product of two transforms",
-        ([signed, transforms], [signed, transforms]),
+        ([signed, products], [signed, products]),
         ring.multiply,
         lambda name, target: elementwise.product(name, ring, library_backend(target, ring), target),
     )
@@ -78,7 +78,7 @@ def contracts(prefix: str, ring: Ring) -> Iterator[Contract]:
         yield of_two(
             f"{prefix}_{name}",
             "f + g" if sign > 0 else "f - g",
-            ([signed, coefficients, transforms], [canonical]),
+            ([signed, coefficients, products], [canonical]),
             lambda f, g, sign=sign: [a + sign * b for a, b in zip(f, g, strict=True)],
             partial(_add_or_sub, ring, subtract=sign < 0),
         )

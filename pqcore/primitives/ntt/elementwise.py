@@ -12,6 +12,7 @@ from pqcore.codegen.kernel.unrolling import (
 )
 from pqcore.codegen.target import Target
 from pqcore.primitives.backends.base import Backend, Factor
+from pqcore.primitives.contract import Shared
 from pqcore.reference import Ring
 
 
@@ -26,11 +27,11 @@ def product_name(prefix: str, ring: Ring) -> str:
 def product(name: str, ring: Ring, backend: Backend, target: Target) -> Kernel:
     """Pointwise where the NTT splits the ring fully, and pair by pair where it does not."""
     arrays = h, f, g = arrays_of("hfg", backend.size)
-    bounds = backend.takes(backend.transformed)
+    bounds = backend.takes(backend.ranges[Shared.PRODUCT])
 
     def pointwise(loop: Loop, index: int) -> None:
-        value = backend.product(loop, loop.load(f, index, bounds), loop.load(g, index, bounds))
-        loop.store(h, index, backend.fit(loop, value, bounds))
+        a, b = loop.load(f, index, bounds), loop.load(g, index, bounds)
+        loop.store(h, index, backend.product_within(loop, a, b, bounds))
 
     def two_pairs(loop: Loop, index: int) -> None:
         """Neighbouring pairs are taken mod X^2 - zeta and mod X^2 + zeta."""
@@ -53,7 +54,7 @@ def product(name: str, ring: Ring, backend: Backend, target: Target) -> Kernel:
 
 def add_or_sub(name: str, ring: Ring, backend: Backend, *, subtract: bool) -> Kernel:
     arrays = h, f, g = arrays_of("hfg", backend.size)
-    takes = backend.takes(backend.coefficients, backend.transformed)
+    takes = backend.takes(*backend.ranges.values())
 
     def step(loop: Loop, index: int) -> None:
         a, b = loop.load(f, index, takes), loop.load(g, index, takes)

@@ -4,7 +4,7 @@ A pass of depth d splits the polynomial into groups of 2^d coefficients that mee
 in its layers. It loads a group, runs all of its butterflies in registers, and stores it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
@@ -15,9 +15,18 @@ from pqcore.codegen.kernel.sequence import stores_pair
 from pqcore.codegen.kernel.unrolling import PASS_LIMIT, paired_limit
 from pqcore.codegen.target import Target
 from pqcore.primitives.backends.base import Backend, Factor, Pair
+from pqcore.primitives.contract import Shared
 from pqcore.primitives.ntt.fusion import format_fusion
 from pqcore.reference import Ring
 from pqcore.timing import Timing
+
+
+@dataclass(frozen=True)
+class Feed:
+    """Makes the transform's input on the way, which saves storing it and loading it again."""
+
+    arrays: Sequence[Array]  # that it reads, beside the one that is transformed
+    value: Callable[[Loop, Array, int], Value]  # from that array, and a coefficient's index
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,19 +42,27 @@ class Pass:
     scaling_layers: Sequence[int]
     inputs: Sequence[Bounds]  # of each coefficient in memory
     output: Bounds
+    feed: Feed | None = None
     # The NTT adds a group's first value into every result, and never multiplies it.
     shrinks_first: bool = False
 
 
 def transform(
-    name: str, ring: Ring, backend: Backend, fusion: Sequence[int], target: Target, *, inverse: bool
+    name: str,
+    ring: Ring,
+    backend: Backend,
+    fusion: Sequence[int],
+    target: Target,
+    *,
+    inverse: bool,
+    feed: Feed | None = None,
 ) -> Kernel:
     ends = accumulate(fusion)
     spans = [range(end - depth, end) for end, depth in zip(ends, fusion, strict=True)]
     takes, gives = backend.coefficients, backend.transformed
     scaling_layers: Sequence[int] = ()
     if inverse:
-        spans, takes, gives = spans[::-1], gives, takes
+        spans, takes, gives = spans[::-1], backend.ranges[Shared.PRODUCT], takes
         scaling_layers = _scaling_layers(spans[0], backend, target.timing)
 
     takes = backend.takes(takes)
@@ -63,6 +80,7 @@ def transform(
             scaling_layers=scaling_layers,
             inputs=bounds,
             output=gives if layers == spans[-1] else backend.storable,
+            feed=feed if layers == spans[0] else None,
         )
         builder = _unrolled(this if inverse else _with_fewest_reductions(this))
         loops.append(builder.loop)
@@ -73,7 +91,8 @@ def transform(
         f"{what} in place, n = {ring.n}, q = {ring.q}, layers fused {format_fusion(fusion)}.",
         f"Arithmetic: {backend.description}. Takes {takes}, gives {Bounds.covering(bounds)}.",
     ]
-    return Kernel(name=name, arguments=[array], summary=summary, loops=loops, wipes=True)
+    arguments = [array, *(feed.arrays if feed else ())]
+    return Kernel(name=name, arguments=arguments, summary=summary, loops=loops, wipes=True)
 
 
 def _scaling_layers(first_pass: range, backend: Backend, timing: Timing) -> Sequence[int]:
@@ -148,10 +167,12 @@ class PassBuilder:
             blocks, columns = range(0, block * unroll, block), range(spacing)
 
         self.layers = this.layers[::-1] if this.inverse else this.layers
+        arrays = [this.array, *(this.feed.arrays if this.feed else ())]
+        noun = "Layers" if len(self.layers) > 1 else "Layer"
         self.loop = Loop(
-            f"Layer{'s' * (len(self.layers) > 1)} {', '.join(map(str, self.layers))}",
+            f"{noun} {', '.join(map(str, self.layers))}",
             count=len(self.shifts),
-            steps={this.array.pointer: self.shifts.step * this.array.size},
+            steps={each.pointer: self.shifts.step * each.size for each in arrays},
         )
         self.loop.multiplier = this.backend.multiplier
         for start in blocks:
@@ -216,8 +237,13 @@ class PassBuilder:
 
     def _value(self, index: int) -> Value:
         if index not in self.values:
-            bounds = Bounds.covering(self.this.inputs[index + shift] for shift in self.shifts)
-            self.values[index] = self.loop.load(self.this.array, index, bounds)
+            this, loop = self.this, self.loop
+            bounds = Bounds.covering(this.inputs[index + shift] for shift in self.shifts)
+            if this.feed:
+                value = this.backend.fit(loop, this.feed.value(loop, this.array, index), bounds)
+            else:
+                value = loop.load(this.array, index, bounds)
+            self.values[index] = value
         return self.values[index]
 
     def _store(self, index: int) -> None:

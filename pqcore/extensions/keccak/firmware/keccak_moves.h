@@ -1,19 +1,51 @@
 /* Assembly that moves words between memory and the keccak unit, from the unit's position on.
  *
- * Data passes only through t0 and t1, two words at a time so that no move waits for the one before.
- * That leaves just those two registers to wipe. `from` and `to` are offsets from `base`. */
+ * Data passes only through t0 and t1, unless a third register is given, so few need wiping. No move
+ * waits for the one before it. With general pairing, a wide unit's instruction issues beside the load
+ * or store after it. `from` and `to` are offsets from `base`. */
 #include "keccak_yield.h"
 
 #define CODE_BYTES_PER_BYTE 2 /* four instructions move eight bytes */
 
-.macro absorb_range base, from, to
-    .set .Lat, \from
-    .rept (\to - \from) / 8
+/* The rest of a range, whose first two words are in t0 and t1. */
+.macro absorb_loaded base, from, to
+    .set .Lat, \from + 8
+    .rept (\to - \from) / 8 - 1
+    keccak.absorb t0
     lw      t0, .Lat(\base)
+    keccak.absorb t1
     lw      t1, .Lat + 4(\base)
+    .set .Lat, .Lat + 8
+    .endr
     keccak.absorb t0
     keccak.absorb t1
-    .set .Lat, .Lat + 8
+.endm
+
+.macro absorb_range base, from, to
+    lw      t0, \from(\base)
+    lw      t1, \from + 4(\base)
+    absorb_loaded \base, \from, \to
+.endm
+
+.macro squeeze_and_store base, squeezed, stored
+    .if .Lat < .Lend
+    keccak.squeeze \squeezed
+    .endif
+    .if .Lstart <= .Lat - 8 && .Lat - 8 < .Lend
+    sw      \stored, .Lat - 8(\base)
+    .endif
+    .set .Lat, .Lat + 4
+.endm
+
+/* As squeeze_range, at a word a cycle: each is stored beside the squeeze after next. */
+.macro squeeze_quickly base, from, to, third
+    .set .Lstart, \from
+    .set .Lend, \to
+    .set .Lat, \from
+    .rept (\to - \from) / 12 + 2
+    squeeze_and_store \base, t0, t1
+    squeeze_and_store \base, t1, \third
+    squeeze_and_store \base, \third, t0
     .endr
 .endm
 
@@ -42,9 +74,14 @@
     li      t1, 0
 .endm
 
-/* The state and then the position, as a pq_sponge has them. This leaves the unit wiped. */
+/* The state and then the position, as a pq_sponge has them. This leaves the unit wiped. A wide unit's
+ * tally shares the position's word, and is zero in a sponge. */
 .macro save_unit base
     keccak.tell t0
+#if !KECCAK_IS_NARROW
+    keccak.tally t1, zero
+    or      t0, t0, t1
+#endif
     keccak.seek zero
     sw      t0, SPONGE_POSITION(\base)
     squeeze_range \base, 0, STATE_BYTES
@@ -57,4 +94,7 @@
     lw      t0, SPONGE_POSITION(\base)
     li      t1, 0
     keccak.seek t0
+#if !KECCAK_IS_NARROW
+    keccak.tally zero, t0
+#endif
 .endm

@@ -3,14 +3,14 @@
 
 function mlkem_prf
     start_shake SHAKE256_RATE, a1, a2, 1
-    li      t2, 2
-    squeeze_range a0, 0, 128
-    bne     a3, t2, 2f
+    li      a1, 2
+    squeeze_quickly a0, 0, 128, t2
+    bne     a3, a1, 2f
 1:  keccak.clear
     pq_release_interrupts HOLD
     ret
 2:  squeeze_range a0, 128, SHAKE256_RATE
     keccak.permute
-    squeeze_range a0, SHAKE256_RATE, 192
+    squeeze_quickly a0, SHAKE256_RATE, 192, t2
     j       1b
 end_function mlkem_prf

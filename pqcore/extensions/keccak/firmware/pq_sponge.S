@@ -2,7 +2,7 @@
  * is sure to be needed, and runs while the caller goes on.
  *
  * It is in assembly so that no compiler can put a secret on the stack, or in other registers than
- * t0 and t1. */
+ * t0 and t1 once a function has returned. */
 #include "keccak_moves.h"
 
 #define SPONGE a0
@@ -36,26 +36,69 @@
     ret
 .endm
 
-/* PART becomes what is wanted of this block. An aligned buffer then moves its whole eights of bytes
- * by jumping into the unrolled `range` below. The other bytes go to `singly`. */
-.macro move_eights range, singly
+/* PART becomes what is wanted of this block, and STOP its whole eights of bytes. An aligned buffer
+ * moves those by jumping into unrolled code. The other bytes go to `singly`. */
+.macro plan_eights singly
     sub     PART, RATE, POSITION
     andi    t0, BUFFER, 3
     bgeu    LENGTH, PART, 1f
     mv      PART, LENGTH
-1:  andi    t1, PART, -8
+1:  andi    STOP, PART, -8
     bnez    t0, \singly
-    beqz    t1, \singly
-    lla     t0, 2f
-    add     BUFFER, BUFFER, t1
-    sub     LENGTH, LENGTH, t1
-    add     POSITION, POSITION, t1
+    beqz    STOP, \singly
+.endm
+
+/* PART becomes as far before `end` as the code for those bytes is long, and BUFFER goes to their end. */
+.macro aim_before end
+    lla     PART, \end
+    add     BUFFER, BUFFER, STOP
+    sub     LENGTH, LENGTH, STOP
+    add     POSITION, POSITION, STOP
     .rept CODE_BYTES_PER_BYTE
-    sub     t0, t0, t1
+    sub     PART, PART, STOP
     .endr
-    jr      t0
-    \range  BUFFER, -SHAKE128_RATE, 0
+.endm
+
+.macro absorb_eights
+    lw      t0, 0(BUFFER)
+    lw      t1, 4(BUFFER)
+    aim_before (2f + 8) /* since those two loads are done */
+    jr      PART
+    absorb_loaded BUFFER, -SHAKE128_RATE, 0
 2:
+.endm
+
+.macro squeeze_two first, second, earlier_first, earlier_second, at
+    keccak.squeeze \first
+    sw      \earlier_first, \at(BUFFER)
+    keccak.squeeze \second
+    sw      \earlier_second, \at + 4(BUFFER)
+.endm
+
+.macro squeeze_eights
+#if KECCAK_IS_NARROW
+    aim_before 2f
+    jr      PART
+    squeeze_range BUFFER, -SHAKE128_RATE, 0
+2:
+#else
+    aim_before (2f + 8) /* since the next two squeezes are then done */
+    keccak.squeeze t0
+    keccak.squeeze t1
+    mv      t2, t0 /* two sets of registers take turns, and the jump may land on either's turn */
+    mv      t3, t1
+    jr      PART
+    .set .Lat, -SHAKE128_RATE
+    .rept SHAKE128_RATE / 16
+    squeeze_two t2, t3, t0, t1, .Lat
+    squeeze_two t0, t1, t2, t3, (.Lat + 8)
+    .set .Lat, .Lat + 16
+    .endr
+    sw      t0, -8(BUFFER)
+    sw      t1, -4(BUFFER)
+2:  li      t2, 0
+    li      t3, 0
+#endif
 .endm
 
 /* STOP becomes the end of the bytes to move singly: up to the next whole word, or all of PART. */
@@ -84,7 +127,8 @@ function pq_sponge_absorb
     lw      POSITION, SPONGE_POSITION(SPONGE)
     beqz    LENGTH, .Labsorbed
 .Labsorb:
-    move_eights absorb_range, .Labsorb_singly
+    plan_eights .Labsorb_singly
+    absorb_eights
 .Labsorb_moved:
     beq     POSITION, RATE, .Labsorb_full
 .Labsorb_more:
@@ -129,7 +173,8 @@ function pq_sponge_squeeze
 .Lsqueeze:
     beq     POSITION, RATE, .Lsqueeze_empty
 .Lsqueeze_part:
-    move_eights squeeze_range, .Lsqueeze_singly
+    plan_eights .Lsqueeze_singly
+    squeeze_eights
 .Lsqueeze_more:
     bnez    LENGTH, .Lsqueeze
 .Lsqueezed:

@@ -1,32 +1,18 @@
 /* The short hashes of slhdsa_hash.h, in the keccak unit. A chain's value stays there from one step to
  * the next. In assembly, they keep an interrupt waiting no longer at -O0 than at -O2. */
-#include "slhdsa_node.h"
+#include "slhdsa_steps.h"
 
 /* The poll runs beside the last permutation. Once the result is out, the unit has nothing to lose. */
 .macro deliver_and_return n, hold
     csrr    t2, mip
     csrr    t3, mie
-    squeeze_range OUT, 0, \n
+    squeeze_quickly OUT, 0, \n, t4
     and     t2, t2, t3
     bnez    t2, 3f
     ret
 3:  pq_release_interrupts \hold
     pq_hold_interrupts t0
     ret
-.endm
-
-.macro steps n, step, end
-    bgeu    \step, \end, 2f
-1:  .if \n == 16
-    keccak.chain16 \step
-    .elseif \n == 24
-    keccak.chain24 \step
-    .else
-    keccak.chain32 \step
-    .endif
-    addi    \step, \step, 1
-    bltu    \step, \end, 1b
-2:
 .endm
 
 .macro hashes n
