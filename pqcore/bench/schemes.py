@@ -76,7 +76,7 @@ def sha3(meter: Measures, function: str) -> Iterator[Row]:
     for given, wanted in _HASH_LENGTHS[function]:
         message, out = random.Random(given).randbytes(given), bytearray(wanted)
         oracle: Any = hashlib.new(function.replace("shake", "shake_"), message)
-        length = [wanted] * function.startswith("shake")
+        length = [wanted] if function.startswith("shake") else []
         result = meter(function, out, *length, message, given)
         _check(meter, function, out == oracle.digest(*length))
         label = f"{function}, {given:,} bytes in, {wanted:,} out"
@@ -161,12 +161,12 @@ def slhdsa(meter: Measures, level: str, messages: int | None = None) -> Iterator
     oracle, name, label = SlhDsa(level), f"slhdsa_shake_{level}_", f"SLH-DSA-SHAKE-{level} "
     has_unit = chosen(meter.config, "slhdsa_hash") is not None
     count = messages or int(has_unit)
-    if "keccak.chain16" in meter.config.usable:
+    if chosen(meter.config, "slhdsa_wots"):  # a unit walks whole chains
         one_hash = _CYCLES_A_STEP_OF_A_CHAIN
     else:
         one_hash = meter("sha3_256", bytearray(32), bytes(32), 32).cycles
     estimates = {operation: one_hash * n for operation, n in oracle.hashes().items()}
-    for operation in ("keygen", *["sign"] * bool(count)):
+    for operation in ("keygen", "sign") if count else ("keygen",):
         check_length(label + operation, meter.config, estimates[operation])
 
     def row(operation: str, *calls: tuple[Sequence[bytes], Sequence[bytes | int]]) -> Row:

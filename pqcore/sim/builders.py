@@ -29,7 +29,8 @@ from pqcore.toolchain.compiler import ZIG
 from pqcore.toolchain.process import run_tool
 from pqcore.toolchain.progress import log
 
-_LIBRARY = "simulator" + {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
+_SUFFIXES = {"win32": ".dll", "darwin": ".dylib"}
+_LIBRARY = "simulator" + _SUFFIXES.get(sys.platform, ".so")
 _OPTIONS = ("-g0", "-shared", "-fPIC", "-w", "-fvisibility=hidden")
 _OPTIONS += ("-fno-sanitize=undefined", "-mcpu=baseline")
 

@@ -114,7 +114,10 @@ def call(
     value, cycles, sp, *changed = _OUTCOME.unpack(outcome)
     if not sp:
         raise PqcoreError(f"{name} did not return: it called exit({run.exit_code}).")
-    if spoilt := ["sp"] * (sp != frame.block) + [f"s{n}" for n, x in enumerate(changed) if x]:
+    spoilt = [f"s{n}" for n, is_changed in enumerate(changed) if is_changed]
+    if sp != frame.block:
+        spoilt.insert(0, "sp")
+    if spoilt:
         raise PqcoreError(f"{name} changed {', '.join(spoilt)}, which a function must restore.")
     run.buffers.require_idle(f"{name} returned")
     frame.read_back(run)

@@ -24,7 +24,7 @@ class InstructionLog:
     def __call__(self, record: Retired) -> None:
         text, instruction = self._known.get((record.pc, record.word)) or self._describe(record)
         self._stalls(record)
-        notes = ["paired"] * self._stalls.paired
+        notes = ["paired"] if self._stalls.paired else []
         notes += [f"{cycles:+} {reason}" for reason, cycles in self._stalls.latest]
         timing = f"  ({', '.join(notes)})" if notes else ""
         self._file.write(

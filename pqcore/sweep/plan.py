@@ -102,7 +102,7 @@ class Plan:
             self._outcomes[key] = outcome
             if not outcome.error:
                 cached(_KIND, [key], partial(_store, outcome))
-            label = self._jobs[key][1] + " failed" * bool(outcome.error)
+            label = self._jobs[key][1] + (" failed" if outcome.error else "")
             log.info("%d of %d jobs done: %s", len(self._outcomes), len(self._jobs), label)
 
     def warnings(self) -> list[str]:
@@ -136,8 +136,8 @@ class Plan:
             key = entry.simulations.get(suite)
             outcome = self._outcomes[key] if key else Outcome(error=entry.error)
             failed = {"name": suite, "label": suite, "cycles": None, "toggles": None}
-            for figures in [*outcome.items, *[failed] * bool(outcome.error)]:
-                reasons = [outcome.error] * (figures is failed) + problems
+            for figures in [*outcome.items, failed] if outcome.error else outcome.items:
+                reasons = [outcome.error, *problems] if figures is failed else problems
                 yield (
                     place
                     | {"suite": suite}

@@ -53,7 +53,7 @@ class Benchmark:
     def _scheme(self, engine: Engine, compiler: Compiler) -> Iterator[tuple[Any, ...]]:
         meter = Meter(engine.config, engine=engine, compiler=compiler)
         for part in self.parts:
-            options = [self.messages] * (self.suite in _SIGNING)
+            options = [self.messages] if self.suite in _SIGNING else []
             for row in getattr(schemes, self.suite)(meter, part, *options):
                 counts = [run.toggles for run in row.runs if run.toggles is not None]
                 yield row.name, row.label, row.cycles, round(mean(counts)) if counts else None

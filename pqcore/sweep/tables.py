@@ -90,7 +90,8 @@ def latex(rows: Sequence[Row], notes: Sequence[str]) -> str:
     lines.append(rf"\begin{{tabular}}{{{''.join('lr'[each.is_figure] for each in columns)}}}")
     lines += [r"\hline", rf"{' & '.join(headings)} \\"]
     for n, cells in enumerate(zip(*(column.cells for column in columns), strict=True)):
-        lines += [r"\hline"] * (n == 0 or rows[n]["label"] != rows[n - 1]["label"])
+        if n == 0 or rows[n]["label"] != rows[n - 1]["label"]:
+            lines.append(r"\hline")
         lines.append(rf"{' & '.join(map(_escaped, cells))} \\")
     lines.append(r"\hline")
     lines += [

@@ -41,7 +41,8 @@ class Heartbeat:
         """A plain line, since a display that redraws itself would erase a program's output."""
         elapsed = timedelta(seconds=round(time.monotonic() - self._began))
         detail = f": {measure()}" if (measure := self.detail) else ""
-        opening, self.line_is_open = "\n" * self.line_is_open, False
+        opening = "\n" if self.line_is_open else ""
+        self.line_is_open = False
         with suppress(OSError):  # the work matters more
             if sys.stderr:
                 sys.stderr.write(f"{opening}[{elapsed}] {self.step}{detail}\n")

@@ -56,7 +56,7 @@ def c_prototype(record: Instruction) -> str:
 
 def _statement(record: Instruction, values: dict[str, str], *, reads_memory: bool) -> list[str]:
     """The lines of its `asm`. `values` has the C expression of each operand."""
-    pointer = "*" * (len(record.writes) == 2)
+    pointer = "*" if len(record.writes) == 2 else ""
     outputs = [
         f'[{x}] "{"+" if x in record.reads else "="}r"({pointer}{values[x]})' for x in record.writes
     ]
@@ -76,7 +76,8 @@ def _function(record: Instruction, *, reads_memory: bool) -> str:
     body = _statement(record, {x: x for x in record.operands}, reads_memory=reads_memory)
     if len(record.writes) == 1:
         (result,) = record.writes
-        body = [f"uint32_t {result};"] * (result not in record.reads) + [*body, f"return {result};"]
+        declaration = [] if result in record.reads else [f"uint32_t {result};"]
+        body = [*declaration, *body, f"return {result};"]
     lines = [f"static inline {c_prototype(record)}", "{", *(f"    {line}" for line in body), "}"]
     return "\n".join(lines)
 

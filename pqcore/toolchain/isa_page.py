@@ -28,10 +28,20 @@ written. Both have the same latency, and a trap or an interrupt never comes betw
 go through pointers, which must differ."""
 
 _PAIRING = """\
-A {} issues in the same cycle as a compute instruction next to it: arithmetic, `lui`,
-`auipc`, a multiplication, or one of a pipelined unit. Either may come first. The second must
-neither read nor write a register that the first writes. A pair waits until both have their
-sources. Arithmetic that writes `sp` issues alone, except for `addi sp, sp, N` with N >= 0."""
+Two neighbouring instructions issue in the same cycle if the table below lists their kinds in that
+order. The second must neither read nor write a register that the first writes. A pair waits until
+both have their sources. After `jal` or a backward branch, the neighbour is its target. What the
+stack guard watches issues alone: a step from `sp`, except `addi` with an immediate of 0 or more,
+and a `lui`, `auipc` or `addi` that sets `sp` from elsewhere."""
+
+_KINDS = {
+    "alu": "arithmetic, `lui` or `auipc`",
+    "compute": "arithmetic, `lui`, `auipc`, a multiplication, or an instruction of a pipelined unit",
+    "prompt": "an instruction of a stateful unit that always answers at once",
+    "branch": "a branch or `jal`",
+    "load": "a load",
+    "store": "a store",
+}
 
 
 def isa_page(config: Config) -> str:
@@ -126,23 +136,34 @@ def _base(config: Config) -> list[str]:
     jump = config.timing.jump_penalty
     penalties = [["A branch that is not taken", 0], ["`jal`, or a branch that is taken", jump]]
     if config.timing.predicts:
+        predicted = "0, or 1 if the queue is empty" if config.timing.has_queue else jump - 1
         penalties = [
             ["A forward branch that is not taken", 0],
-            ["`jal`, or a backward branch that is taken", jump - 1],
+            ["`jal`, or a backward branch that is taken", predicted],
             ["A forward branch that is taken, or a backward one that is not", jump],
         ]
     penalties.append(
         ["`jalr`, `mret`, `fence.i`, a CSR write, a trap", config.timing.redirect_penalty]
     )
-    partners = " or ".join(group for _, group in config.timing.pairs)
     return [
         "## RV32IM",
         "With Zicsr and Zifencei. Bus wait states add to these times. Nothing else runs during a "
         "division.",
         _table(["Instructions", "Latency"], rows),
         _table(["Change of flow", "Extra cycles"], penalties),
-        *(["## Paired issue", _PAIRING.format(partners)] if config.paired else []),
+        *(_pairing(config) if config.paired else []),
     ]
+
+
+def _pairing(config: Config) -> list[str]:
+    seconds: dict[str, list[str]] = {}
+    for first, second in config.timing.pairs:
+        seconds.setdefault(first, []).append(second)
+    rows = (
+        [f"`{first}`", _KINDS.get(first, ""), _names(dict.fromkeys(each))]
+        for first, each in seconds.items()
+    )
+    return ["## Paired issue", _PAIRING, _table(["First", "Which is", "Second"], rows)]
 
 
 def _names(mnemonics: Iterable[str]) -> str:

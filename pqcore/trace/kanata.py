@@ -34,7 +34,8 @@ def lines(trace: Sequence[Entry]) -> Iterator[str]:
 def _commands(n: int, entry: Entry, retirement: int) -> Iterator[tuple[int, *tuple[object, ...]]]:
     start, flushed = start_of(entry), entry["flushed"]
     notes = [entry["function"], entry["line"], entry["effects"]]
-    notes += ["paired"] * (entry["beside"] is not None)
+    if entry["beside"] is not None:
+        notes.append("paired")
     notes += [f"+{stall['cycles']} {stall['reason']}" for stall in entry["stalls"]]
     notes += [f"flushed: {flushed['reason']}"] if flushed else []
     yield start, "I", n, n, 0

@@ -70,7 +70,7 @@ def _diagram(entry: Entry, columns: Sequence[int | None]) -> str:
 def _notes(entry: Entry, trace: Sequence[Entry]) -> str:
     if entry["flushed"]:
         return f"flushed: {entry['flushed']['reason']}"
-    notes = ["pair"] * (entry["beside"] is not None)
+    notes = [] if entry["beside"] is None else ["pair"]
     for stall in entry["stalls"]:
         origin = "" if stall["cause"] is None else f" ({trace[stall['cause']]['instruction']})"
         notes.append(f"+{stall['cycles']} {stall['reason']}{origin}")

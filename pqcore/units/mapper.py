@@ -75,6 +75,16 @@ def all_of(m: Module, bits: Value) -> Value:
     return bits.all()
 
 
+def all_at_once(m: Module, bits: Value) -> Value:
+    """bits.all(), for bits that each take long to make, and so are made side by side."""
+    return barrier(m, bits).all()
+
+
+def any_of(m: Module, bits: Value) -> Value:
+    """bits.any(), for the same."""
+    return ~all_of(m, ~barrier(m, bits))
+
+
 def first_set(m: Module, bits: Value) -> tuple[Value, Value]:
     """`bits` with only the lowest of its ones left, and whether it has none."""
     groups: list[Value] = []

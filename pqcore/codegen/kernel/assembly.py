@@ -76,7 +76,8 @@ def _loops(kernel: Kernel, labels: Sequence[str], timing: Timing) -> tuple[list[
     frame = Frame(PRESERVED[:saved])
     # A clear may pair with the load before it.
     ending = zip_longest(map(op_text, frame.restores), clears)
-    body = [*map(op_text, frame.saves), *body, *[""] * bool(saved)]
+    if saved:
+        body = [*map(op_text, frame.saves), *body, ""]
     body = _in_frame(frame, body + [each for both in ending for each in both if each])
     if kernel.wipes:
         body += wiping.interrupt_frames(kernel.name, body, frame.size, temporaries)
@@ -164,7 +165,7 @@ def _loop(
     yield ""
     yield (
         f"    /* {loop.title}. Iterations: {loop.count}. Instructions: {len(ops)}. "
-        + f"Pairs: {pairs}. " * bool(pairs)
+        + (f"Pairs: {pairs}. " if pairs else "")
         + f"Stalls: {plan.body.cycles - len(plan.body.bundles)}. */"
     )
     for start, pointer in loop.far_pointers.items():

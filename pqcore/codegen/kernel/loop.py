@@ -79,7 +79,7 @@ class Loop(Block):
 
     def load(self, array: Array, index: int, bounds: Bounds | None = None) -> Value:
         value = Value(array.bounds.require(bounds or array.bounds))
-        mnemonic = f"l{array.width_letter}" + "u" * (array.bounds.low == 0)
+        mnemonic = f"l{array.width_letter}u" if array.bounds.low == 0 else f"l{array.width_letter}"
         self.ops.append(
             load(value, self._address(array, index), f"{array.name}[{index}]", mnemonic)
         )

@@ -3,7 +3,7 @@
 from pqcore.codegen.kernel.bounds import Bounds
 from pqcore.codegen.kernel.loop import Loop
 from pqcore.codegen.kernel.ops import Value
-from pqcore.primitives.backends.base import Factor, Pair
+from pqcore.primitives.backends.base import Factor, TwoValues
 from pqcore.primitives.backends.montgomery import RADIX, MontgomeryForm
 from pqcore.primitives.backends.signed import HALF_WORD_RANGE
 
@@ -14,10 +14,10 @@ class MontgomeryBackend(MontgomeryForm):
     description = "Montgomery instructions"
     multiplier = RECORDS["mul"]
 
-    def forward(self, loop: Loop, a: Value, b: Value, z: Factor, *, layers_left: int) -> Pair:
+    def forward(self, loop: Loop, a: Value, b: Value, z: Factor, *, layers_left: int) -> TwoValues:
         return self._cooley_tukey(loop, a, b, self._constant(loop, z))
 
-    def inverse(self, loop: Loop, a: Value, b: Value, z: Factor, *, sums_left: int) -> Pair:
+    def inverse(self, loop: Loop, a: Value, b: Value, z: Factor, *, sums_left: int) -> TwoValues:
         a, b = self.fit(loop, a, HALF_WORD_RANGE), self.fit(loop, b, HALF_WORD_RANGE)
         twiddle = self._constant(loop, z)
         product = self._reduced((a.bounds - b.bounds) * twiddle.bounds)
@@ -36,7 +36,7 @@ class MontgomeryBackend(MontgomeryForm):
     def shrink(self, loop: Loop, x: Value) -> Value:
         return self.scale(loop, x, Factor("1", [1] * loop.count))
 
-    def _cooley_tukey(self, loop: Loop, a: Value, b: Value, z: Value) -> Pair:
+    def _cooley_tukey(self, loop: Loop, a: Value, b: Value, z: Value) -> TwoValues:
         t = self._reduced(b.bounds * z.bounds)
         plus, minus = loop.apply(RECORDS["ct"], a, b, z, bounds=(a.bounds + t, a.bounds - t))
         return plus, minus

@@ -6,7 +6,7 @@ from pqcore.codegen.kernel.bounds import WORD, Bounds
 from pqcore.codegen.kernel.loop import Loop
 from pqcore.codegen.kernel.ops import Value
 from pqcore.isa.fields import signed
-from pqcore.primitives.backends.base import Factor, Pair
+from pqcore.primitives.backends.base import Factor, TwoValues
 from pqcore.primitives.backends.fraction import FractionBackend
 from pqcore.primitives.backends.montgomery import MontgomeryForm
 from pqcore.reference import MLKEM
@@ -46,7 +46,7 @@ class HorcruxMlkem(FractionBackend):
 
     description = "RV32IM, montg_k and barrett_k"
 
-    def inverse(self, loop: Loop, a: Value, b: Value, z: Factor, *, sums_left: int) -> Pair:
+    def inverse(self, loop: Loop, a: Value, b: Value, z: Factor, *, sums_left: int) -> TwoValues:
         difference = loop.sub(a, b, "difference")
         return loop.add(a, b, "sum"), self.scale(loop, difference, z)
 

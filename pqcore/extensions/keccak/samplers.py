@@ -24,8 +24,9 @@ TALLY = data.StructLayout(
 
 
 class Samplers(wiring.Component):
-    """All of this is in an instruction's second cycle."""
+    """All but `next_bits` are of an instruction's second cycle."""
 
+    next_bits: Signal  # what `bits` will be, since the comparisons with q would make a result late
     # At most one of these four is high.
     samples12: Signal
     samples23: Signal
@@ -41,6 +42,7 @@ class Samplers(wiring.Component):
         super().__init__(
             {
                 **dict.fromkeys(("samples12", "samples23", "exchanges", "clears"), In(1)),
+                "next_bits": In(24),
                 "bits": In(24),
                 "operand": In(32),
                 "word": Out(32),
@@ -55,9 +57,14 @@ class Samplers(wiring.Component):
         words = Mux(self.samples12, count[1:], count)
         m.d.comb += self.address.eq(self.operand + words.shift_left(2))
 
+        fields = self.next_bits[:MLKEM_BITS], self.next_bits[MLKEM_BITS:]
+        fits = named(m, "fits", Cat(_is_below(x, MLKEM.q) for x in fields), registered=True)
+        fits23 = named(
+            m, "fits23", _is_below(self.next_bits[:MLDSA_BITS], MLDSA.q), registered=True
+        )
+
         with m.If(self.samples12):
             first, second = self.bits[:MLKEM_BITS], self.bits[MLKEM_BITS:]
-            fits = named(m, "fits", Cat(_is_below(each, MLKEM.q) for each in (first, second)))
             leading = named(m, "leading", Mux(fits[0], first, second))
             low, high = Mux(is_odd, tally.spare, leading), Mux(is_odd, leading, second)
             m.d.comb += self.word.eq(Cat(low, Const(0, 16 - MLKEM_BITS), high))
@@ -68,7 +75,7 @@ class Samplers(wiring.Component):
                 m.d.sync += tally.spare.eq(second)
         with m.If(self.samples23):
             m.d.comb += self.word.eq(self.bits[:MLDSA_BITS])
-            m.d.sync += count.eq(count + _is_below(self.bits[:MLDSA_BITS], MLDSA.q))
+            m.d.sync += count.eq(count + fits23)
         with m.If(self.exchanges):
             m.d.comb += self.word.eq(tally)
             given = data.View(TALLY, self.operand)

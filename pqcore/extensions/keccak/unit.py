@@ -148,7 +148,9 @@ class KeccakUnit(StatefulUnit):
         by_bank = Cat(select(state_bytes[bank::_BANKS], row) for bank, row in enumerate(rows))
         by_bank = named(m, "by_bank", by_bank)
         in_order = select([by_bank.rotate_right(8 * n) for n in range(_BANKS)], position[:2])
-        fetched = later("fetched", Mux(clearing, 0, in_order))
+        in_order = named(m, "in_order", Mux(clearing, 0, in_order))
+        m.d.comb += samplers.next_bits.eq(in_order)
+        fetched = later("fetched", in_order)
 
         # The second cycle: the answer, and the write.
         squeezed = Cat(Mux(three_bytes, fetched[:24], 0), Mux(fourth_byte, fetched[24:], 0))

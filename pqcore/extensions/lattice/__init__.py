@@ -5,9 +5,9 @@ from pqcore.units.butterfly import LATENCY_OPTIONS
 
 from . import mldsa, mldsa_steps, mlkem, mlkem_kernels
 from .units.fields import FieldUnit
-from .units.pair_arithmetic import PairArithmetic
-from .units.pair_coding import PairCoding
-from .units.pair_sampling import PairSampling
+from .units.packed_arithmetic import PackedArithmetic
+from .units.packed_coding import PackedCoding
+from .units.packed_sampling import PackedSampling
 from .units.rejection import RejectionUnit
 from .units.rounding import RoundingUnit
 
@@ -21,19 +21,21 @@ def _make(butterfly_latency: int) -> list[Extension]:
     from_keccak = [f"keccak.{x}" for x in ("clear", "seek", "absorb", "permute", "squeeze3")]
     return [
         Extension(
-            "lattice_pairs",
+            "lattice_pairs",  # of coefficients. Config files name it, in `model.latency`
             mlkem.arithmetic(),
-            unit=PairArithmetic,
+            unit=PackedArithmetic,
             latency=butterfly_latency,
             provides=list(mlkem_kernels.providers()),
-            notes=mlkem.PAIR_NOTES,
+            notes=mlkem.LANE_NOTES,
         ),
-        Extension("lattice_coding", mlkem.coding(), unit=PairCoding, latency=PairCoding.LATENCY),
+        Extension(
+            "lattice_coding", mlkem.coding(), unit=PackedCoding, latency=PackedCoding.LATENCY
+        ),
         Extension(
             "lattice_sampling",
             mlkem.sampling(),
-            unit=PairSampling,
-            latency=PairSampling.LATENCY,
+            unit=PackedSampling,
+            latency=PackedSampling.LATENCY,
             provides=[_sampler("mlkem_sample_ntt", "lattice.accept12", *from_keccak)],
         ),
         Extension(

@@ -7,12 +7,12 @@ from pqcore import Domain, Instruction
 from pqcore.isa.instruction import Results
 from pqcore.primitives.mlkem.parameters import COMPRESSED_WIDTHS, LANE_BITS, Q
 
-from . import pairs
+from . import two_lanes
 
 OPCODE = 0x5B
 ARITHMETIC, COMPRESS, DECOMPRESS, SAMPLE = range(4)  # funct3
 
-PAIR_NOTES = """\
+LANE_NOTES = """\
 Each half is a signed operand, whose sign is its bit 15. It is treated as `pqvalue`'s instructions
 treat a word: halves in (-q, q) give the right residues, in [0, q)."""
 
@@ -44,13 +44,13 @@ def arithmetic() -> list[Instruction]:
     # As in PQ.V.ALU.E, a third source comes from the rd field.
     two, three = ("rs1", "rs2"), ("rs1", "rs2", "rd")
     rows = [
-        ("mul2", pairs.mul, two, ("rd",), "rd = rs1 * rs2"),
-        ("ct2", pairs.ct, three, two, "rs1, rs2 = rs1 + rs2 * rd, rs1 - rs2 * rd"),
-        ("gs2", pairs.gs, three, two, "rs1, rs2 = rs1 + rs2, (rs1 - rs2) * rd"),
-        ("cross2", pairs.cross, three, ("rs1",), "rs1 += rs2 * (rd.high, rd.low)"),
+        ("mul2", two_lanes.mul, two, ("rd",), "rd = rs1 * rs2"),
+        ("ct2", two_lanes.ct, three, two, "rs1, rs2 = rs1 + rs2 * rd, rs1 - rs2 * rd"),
+        ("gs2", two_lanes.gs, three, two, "rs1, rs2 = rs1 + rs2, (rs1 - rs2) * rd"),
+        ("cross2", two_lanes.cross, three, ("rs1",), "rs1 += rs2 * (rd.high, rd.low)"),
         (
             "fold2",
-            pairs.fold,
+            two_lanes.fold,
             three,
             ("rs1",),
             "rs1 = (rs1.low, rs2.low) + (rs1.high, rs2.high) * rd",
@@ -77,22 +77,24 @@ def coding() -> list[Instruction]:
             _record(
                 f"compress{d}",
                 (COMPRESS, d),
-                partial(pairs.compress, d),
+                partial(two_lanes.compress, d),
                 f"rd = the halves of rs1 + rs2, compressed into two {d}-bit fields",
                 reads=("rs1", "rs2"),
             ),
             _record(
                 f"decompress{d}",
                 (DECOMPRESS, d),
-                partial(pairs.decompress, d),
+                partial(two_lanes.decompress, d),
                 f"rd = the two lowest {d}-bit fields of rs1, decompressed into halves",
             ),
         ]
     return [
         *records,
-        _record("encode12", (COMPRESS, 12), pairs.encode, "rd = rs1's halves as two 12-bit fields"),
         _record(
-            "decode12", (DECOMPRESS, 12), pairs.decode, "rd = rs1's two 12-bit fields as halves"
+            "encode12", (COMPRESS, 12), two_lanes.encode, "rd = rs1's halves as two 12-bit fields"
+        ),
+        _record(
+            "decode12", (DECOMPRESS, 12), two_lanes.decode, "rd = rs1's two 12-bit fields as halves"
         ),
     ]
 
@@ -102,7 +104,7 @@ def sampling() -> list[Instruction]:
         _record(
             "accept12",
             (SAMPLE, 0),
-            pairs.accept,
+            two_lanes.accept,
             f"rs1 = its two 12-bit fields as halves, one below {Q} first; "
             "rd = rs2 + 2 for each that is",
             reads=("rs1", "rs2"),
@@ -111,14 +113,14 @@ def sampling() -> list[Instruction]:
         _record(
             "binomial2",
             (SAMPLE, 2),
-            lambda word: (pairs.binomial(2, word), word >> 8),
+            lambda word: (two_lanes.binomial(2, word), word >> 8),
             f"rd = two centred binomial samples mod {Q}, from 8 bits of rs1; rs1 >>= 8",
             writes=("rd", "rs1"),
         ),
         _record(
             "binomial3",
             (SAMPLE, 3),
-            partial(pairs.binomial, 3),
+            partial(two_lanes.binomial, 3),
             f"rd = two centred binomial samples mod {Q}, from 12 bits of rs1",
         ),
     ]

@@ -21,7 +21,7 @@ from pqcore.primitives.mlkem.parameters import (
     MESSAGE_WIDTH,
     RANKS,
     Q,
-    pair,
+    packed,
 )
 from pqcore.primitives.mlkem.streams import from_words
 from pqcore.primitives.ntt import elementwise
@@ -29,7 +29,7 @@ from pqcore.primitives.ntt.fusion import parse_fusion
 from pqcore.primitives.ntt.transform import transform
 from pqcore.reference import MLKEM
 
-from .pair_backend import WORD_RING, PairBackend
+from .packed_backend import WORD_RING, PackedBackend
 
 RANK = 40
 
@@ -64,19 +64,19 @@ def providers() -> Iterator[Provider]:
 
 def _transform(name: str, target: Target, *, inverse: bool) -> Kernel:
     depths = parse_fusion(None, WORD_RING.layers)
-    return transform(name, WORD_RING, PairBackend(target), depths, target, inverse=inverse)
+    return transform(name, WORD_RING, PackedBackend(target), depths, target, inverse=inverse)
 
 
 def _add_or_sub(name: str, target: Target, *, subtract: bool) -> Kernel:
-    return elementwise.add_or_sub(name, WORD_RING, PairBackend(target), subtract=subtract)
+    return elementwise.add_or_sub(name, WORD_RING, PackedBackend(target), subtract=subtract)
 
 
 def _sum(name: str, target: Target) -> Kernel:
-    return sum_kernel(name, PairBackend(target).add, WORD_BYTES)
+    return sum_kernel(name, PackedBackend(target).add, WORD_BYTES)
 
 
 def _product(name: str, target: Target) -> Kernel:
-    backend, words = PairBackend(target), WORD_RING.n
+    backend, words = PackedBackend(target), WORD_RING.n
     arrays = h, f, g = elementwise.arrays_of("hfg", backend.size)
 
     def step(loop: Loop, index: int) -> None:
@@ -91,7 +91,7 @@ def _product(name: str, target: Target) -> Kernel:
 
 
 def _dot(name: str, target: Target, *, rank: int) -> Kernel:
-    backend = PairBackend(target)
+    backend = PackedBackend(target)
 
     def word(loop: Loop, h: Array, vectors: Vectors, number: int, gammas: Sequence[int]) -> None:
         terms = ((loop.load(f, number), loop.load(g, number)) for f, g in vectors)
@@ -105,7 +105,7 @@ def _cbd2(name: str, target: Target) -> Kernel:
         record = target.usable["lattice.binomial2"]
         for word in words:
             for _ in range(WORD_BYTES):
-                samples, word = loop.apply(record, word, role="a pair, and the next bits")
+                samples, word = loop.apply(record, word, role="two samples, and the next bits")
                 yield samples
 
     return from_words(name, cbd_summary(2), elements, width=4, lanes=2)
@@ -116,13 +116,13 @@ def _unpacker(name: str, target: Target, *, use: str, width: int, summary: str) 
 
     def elements(loop: Loop, words: Iterator[Value]) -> Iterator[Value]:
         for both in unpack(loop, words, 2 * width, junk=True):
-            yield from loop.apply(target.usable[f"lattice.{use}"], both, role="a pair")
+            yield from loop.apply(target.usable[f"lattice.{use}"], both, role="two coefficients")
 
     return from_words(name, summary, elements, width=width, lanes=2)
 
 
 def _encode(name: str, target: Target, *, terms: int) -> Kernel:
-    backend, bounds = PairBackend(target), Bounds.unsigned(2 * COEFFICIENT_BITS)
+    backend, bounds = PackedBackend(target), Bounds.unsigned(2 * COEFFICIENT_BITS)
 
     def fields(loop: Loop, values: Sequence[Value]) -> Value:
         total = backend.add(loop, *values) if terms > 1 else values[0]
@@ -132,15 +132,15 @@ def _encode(name: str, target: Target, *, terms: int) -> Kernel:
 
 
 def _decode_checked(name: str, target: Target) -> Kernel:
-    """The sampler's instruction decodes a pair, and counts the bytes that it accepts."""
+    """The sampler's instruction decodes two coefficients, and counts the bytes that it accepts."""
 
     def elements(loop: Loop, words: Iterator[Value]) -> Iterator[Value]:
-        pairs, _ = group_size(2 * COEFFICIENT_BITS)
-        missing: Value = loop.constant("less a group's bytes", -pairs * WORD_BYTES)
+        words_out, _ = group_size(2 * COEFFICIENT_BITS)
+        missing: Value = loop.constant("less a group's bytes", -words_out * WORD_BYTES)
         # All are unpacked first, since the instruction overwrites its source.
         for both in list(unpack(loop, words, 2 * COEFFICIENT_BITS, junk=True)):
             accept = target.usable["lattice.accept12"]
-            missing, decoded = loop.apply(accept, both, missing, role="a pair")
+            missing, decoded = loop.apply(accept, both, missing, role="two coefficients")
             yield decoded
         loop.accumulate("or", missing, "was any refused?")
 
@@ -152,7 +152,7 @@ def _compress(name: str, target: Target, *, width: int) -> Kernel:
     def fields(loop: Loop, values: Sequence[Value]) -> Value:
         f, g = values
         if width == MESSAGE_WIDTH:
-            f = loop.compute("sub", loop.constant("q, twice", pair(Q, Q)), f, "q - f")
+            f = loop.compute("sub", loop.constant("q, twice", packed(Q, Q)), f, "q - f")
         bounds = Bounds.unsigned(2 * width)
         return loop.compute(f"lattice.compress{width}", f, g, "two fields", bounds)
 

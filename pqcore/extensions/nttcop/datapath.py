@@ -108,5 +108,5 @@ class Datapath(wiring.Component):
             named(m, f"stored{lane}", Mux(beat.moves_high, results.high[lane], results.low[lane]))
             for lane in range(LANES)
         )
-        pair = Cat(even[:_HALF_WORD], odd[: MLKEM.q.bit_length()])
-        m.d.comb += self.stored_word.eq(Mux(self.mode.mldsa, Mux(beat.low[0], odd, even), pair))
+        packed = Cat(even[:_HALF_WORD], odd[: MLKEM.q.bit_length()])
+        m.d.comb += self.stored_word.eq(Mux(self.mode.mldsa, Mux(beat.low[0], odd, even), packed))

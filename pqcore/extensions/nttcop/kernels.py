@@ -14,26 +14,25 @@ from pqcore.codegen.kernel.wiping import INCLUDE
 from pqcore.codegen.target import Target
 from pqcore.reference import MLKEM
 
-from .modes import MODES
-
-_VERB = {False: "ntt", True: "intt"}
+from .modes import MODES, Mode
 
 
 def providers() -> list[Provider]:
-    return [
-        Provider(
-            name,
-            partial(_transform, name, number),
-            needs=["ntt.addr", "ntt.start"],
-            # It reads a sign and as many bits as q has. That spares a product its last correction.
-            takes=range(1 - q, 1 << q.bit_length()),
-            gives=range(q),
-            rank=50,
-        )
-        for number, mode in enumerate(MODES)
-        for q in [mode.ring.q]
-        for name in [f"{'mlkem' if mode.ring == MLKEM else 'mldsa'}_{_VERB[mode.inverse]}"]
-    ]
+    return [_provider(number, mode) for number, mode in enumerate(MODES)]
+
+
+def _provider(number: int, mode: Mode) -> Provider:
+    scheme, q = "mlkem" if mode.ring == MLKEM else "mldsa", mode.ring.q
+    name = f"{scheme}_intt" if mode.inverse else f"{scheme}_ntt"
+    return Provider(
+        name,
+        partial(_transform, name, number),
+        needs=["ntt.addr", "ntt.start"],
+        # It reads a sign and as many bits as q has, which spares a product its last correction.
+        takes=range(1 - q, 1 << q.bit_length()),
+        gives=range(q),
+        rank=50,
+    )
 
 
 def _transform(name: str, mode: int, target: Target) -> str:

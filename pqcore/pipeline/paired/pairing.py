@@ -4,7 +4,6 @@ This is `pqcore.timing`'s rule, in logic.
 """
 
 from collections.abc import Callable
-from functools import cache
 
 from amaranth.hdl import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
@@ -18,6 +17,7 @@ from pqcore.pipeline.patterns import field_value, is_one_of, look_up, matches_an
 from pqcore.pipeline.stages import FETCHED, Repertoire
 from pqcore.timing import ISSUES_ALONE
 from pqcore.units.logic import named
+from pqcore.units.mapper import all_at_once, any_of
 
 
 class Pairing(wiring.Component):
@@ -35,6 +35,8 @@ class Pairing(wiring.Component):
     def __init__(self, config: Config, side: Repertoire) -> None:
         self._timing, self._side = config.timing, side
         self._records = config.instructions
+        groups = {group for pair in self._timing.pairs for group in pair}
+        self._pairable = [x for x in self._records if groups & {*self._timing.groups[x.mnemonic]}]
         super().__init__(
             {
                 "oldest": In(FETCHED).array(2),
@@ -50,13 +52,14 @@ class Pairing(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         first, second = self.oldest
-        is_alone = [
-            named(m, f"alone{n}", each.error | matches_any(each.word, ISSUES_ALONE))
-            for n, each in enumerate(self.oldest)
-        ]
-        kinds_suit = named(m, "kinds_suit", self._kinds_suit(first.word, second.word))
-        depends = named(m, "depends", self._depends(first.word, second.word))
-        paired = named(m, "paired", second.valid & kinds_suit & ~depends & ~Cat(is_alone).any())
+        is_alone = [each.error | matches_any(each.word, ISSUES_ALONE) for each in self.oldest]
+        conditions = Cat(
+            second.valid & ~is_alone[0] & ~is_alone[1],
+            self._kinds_suit(first.word, second.word),
+            ~any_of(m, self._clashes(first.word, second.word)),
+            *(is_one_of(each.word, self._pairable) for each in self.oldest),
+        )
+        paired = named(m, "paired", all_at_once(m, conditions))
 
         # The first takes the side pipe if it must, or if it may and the second need not.
         must, second_must = (self._among_legal(each.word, is_access) for each in self.oldest)
@@ -90,29 +93,31 @@ class Pairing(wiring.Component):
         """An illegal word gives either answer. It issues alone, and traps in either pipe."""
         return look_up(word, {each.pattern: int(holds(each)) for each in self._records})
 
+    def _among_pairable(self, word: Value, holds: Callable[[Instruction], bool]) -> Value:
+        """Other words give either answer, which keeps the logic shallow."""
+        return look_up(word, {each.pattern: int(holds(each)) for each in self._pairable})
+
     def _kinds_suit(self, first: Value, second: Value) -> Value:
-        @cache
-        def is_in(group: str, is_first: bool) -> Value:
-            members = (x for x in self._records if group in self._timing.groups[x.mnemonic])
-            return is_one_of(first if is_first else second, members)
+        def is_in(word: Value, group: str) -> Value:
+            return self._among_pairable(word, lambda x: group in self._timing.groups[x.mnemonic])
 
-        return Cat(is_in(a, True) & is_in(b, False) for a, b in self._timing.pairs).any()
+        return Cat(is_in(first, a) & is_in(second, b) for a, b in self._timing.pairs).any()
 
-    def _depends(self, first: Value, second: Value) -> Value:
-        """Whether `second` reads or writes a register that `first` writes."""
-        groups = {group for pair in self._timing.pairs for group in pair}
-        records = [x for x in self._records if groups.intersection(self._timing.groups[x.mnemonic])]
+    def _clashes(self, first: Value, second: Value) -> Value:
+        """A bit for each way in which `second` could read or write a register that `first` writes."""
 
-        def has(word: Value, name: str, *, written: bool) -> Value:
-            table = {x.pattern: int(name in (x.writes if written else x.operands)) for x in records}
-            return look_up(word, table)
+        def writes(word: Value, name: str) -> Value:
+            is_x0 = field_value(word, REGISTER_FIELDS[name]) == 0
+            return self._among_pairable(word, lambda record: name in record.writes) & ~is_x0
 
-        clashes = []
-        for name, field in REGISTER_FIELDS.items():
-            number = field_value(first, field)
-            is_written = has(first, name, written=True) & number.any()
-            for other_name, other_field in REGISTER_FIELDS.items():
-                if name == "rd" or other_name != "rs3":  # the side pipe has no rs3, and writes rd
-                    is_same = number == field_value(second, other_field)
-                    clashes.append(is_written & has(second, other_name, written=False) & is_same)
-        return Cat(clashes).any()
+        def names(word: Value, name: str) -> Value:
+            return self._among_pairable(word, lambda record: name in record.operands)
+
+        return Cat(
+            writes(first, written)
+            & names(second, named_too)
+            & (field_value(first, a) == field_value(second, b))
+            for written, a in REGISTER_FIELDS.items()
+            for named_too, b in REGISTER_FIELDS.items()
+            if written == "rd" or named_too != "rs3"  # the side pipe has no rs3, and writes only rd
+        )

@@ -41,50 +41,56 @@ class Queue(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        # These go round twice, so that a full queue differs from an empty one.
-        head, tail = Signal(range(2 * QUEUE_WORDS)), Signal(range(2 * QUEUE_WORDS))
         first, second = self.incoming
+        head, after_head = self._pointers(m, "head", self.popping)
+        tail, after_tail = self._pointers(m, "tail", self.pushing)
+        a_round_ahead = head ^ QUEUE_WORDS
         m.d.comb += [
             self.count.eq(tail - head),
-            self.has_room.eq(self.count <= QUEUE_WORDS - 2),
+            self.has_room.eq((tail != a_round_ahead) & (after_tail != a_round_ahead)),
             self.pushing.eq(Mux(self.has_room, Cat(first.valid, second.valid), 0)),
+            self.oldest[0].valid.eq(head != tail),
+            self.oldest[1].valid.eq((head != tail) & (after_head != tail)),
         ]
-        for pointer, steps in ((head, self.popping), (tail, self.pushing)):
-            one_on = Mux(steps[0], pointer + 1, pointer)
-            m.d.sync += pointer.eq(late_mux(m, steps[1], pointer + 2, one_on))
-            with m.If(self.discard):
-                m.d.sync += pointer.eq(0)
 
         # Even places are in one RAM and odd places in another, so any two neighbours are in both.
         # Both are written whenever there is room, and `tail` passes only the valid words.
         entries = []
-        for parity in range(2):
+        for parity, (written, read_at) in enumerate([(after_tail, after_head), (tail, head)]):
             memory = Memory(shape=len(_stored(first)), depth=QUEUE_WORDS // 2, init=[])
             m.submodules[f"bank{parity}"] = memory
             write, read = memory.write_port(), memory.read_port(domain="comb")
             m.d.comb += [
                 write.en.eq(self.has_room),
-                write.addr.eq(_row(tail, parity)),
+                write.addr.eq(written[1:]),
                 write.data.eq(Mux(tail[0] == parity, _stored(first), _stored(second))),
-                read.addr.eq(_row(head, parity)),
+                read.addr.eq(read_at[1:]),
             ]
             entries.append(from_small_ram(m, read.data))
         for place, out in enumerate(self.oldest):
-            m.d.comb += [
-                out.valid.eq(self.count > place),
-                _stored(out).eq(Mux(head[0] == place, *entries)),
-            ]
+            m.d.comb += _stored(out).eq(Mux(head[0] == place, *entries))
 
         is_there = Cat(each.valid for each in self.oldest)
         m.d.sync += Assert((self.popping & ~is_there) == 0, "a word leaves an empty queue")
         m.d.sync += Assert(first.valid | ~second.valid, "the queue gets a second word alone")
         return m
 
+    def _pointers(self, m: Module, name: str, steps: Value) -> tuple[Signal, Signal]:
+        """A place and the one after it, which move on by one for each bit of `steps`.
 
-def _row(pointer: Value, parity: int) -> Value:
-    """Where that bank has the word at `pointer`, or else the word after it."""
-    places = range(QUEUE_WORDS)
-    return from_table([(place + 1 - parity) % QUEUE_WORDS // 2 for place in places], pointer[:-1])
+        They count two rounds of the queue, so that a full queue differs from an empty one.
+        """
+        places = 2 * QUEUE_WORDS
+        this, after = Signal(range(places), name=name), Signal(range(places), init=1)
+        for pointer in (this, after):
+            one_on, two_on = (
+                from_table([(place + n) % places for place in range(places)], pointer)
+                for n in (1, 2)
+            )
+            m.d.sync += pointer.eq(late_mux(m, steps[1], two_on, Mux(steps[0], one_on, pointer)))
+        with m.If(self.discard):
+            m.d.sync += [this.eq(0), after.eq(1)]
+        return this, after
 
 
 def _stored(entry: data.View) -> Cat:

@@ -11,7 +11,7 @@ from pqcore.isa.instruction import Instruction
 from pqcore.primitives.backends import canonical
 from pqcore.primitives.contract import Shared
 
-Pair = tuple[Value, Value]
+TwoValues = tuple[Value, Value]
 
 
 @dataclass(frozen=True)
@@ -71,17 +71,17 @@ class Backend(ABC):
         return Bounds.covering([self.signed, *given])
 
     @abstractmethod
-    def forward(self, loop: Loop, a: Value, b: Value, z: Factor, *, layers_left: int) -> Pair:
+    def forward(self, loop: Loop, a: Value, b: Value, z: Factor, *, layers_left: int) -> TwoValues:
         """Cooley-Tukey: a + b z and a - b z. `layers_left` more layers follow this one."""
 
     def forward_with_gain(
         self, loop: Loop, a: Value, b: Value, z: int, *, layers_left: int
-    ) -> tuple[Pair, int] | None:
+    ) -> tuple[TwoValues, int] | None:
         """`forward`'s results times some factor, and that factor, if this saves instructions."""
         return None
 
     @abstractmethod
-    def inverse(self, loop: Loop, a: Value, b: Value, z: Factor, *, sums_left: int) -> Pair:
+    def inverse(self, loop: Loop, a: Value, b: Value, z: Factor, *, sums_left: int) -> TwoValues:
         """Gentleman-Sande: a + b and (a - b) z.
 
         The sum goes on to be the `a` of `sums_left` more butterflies of this pass.
@@ -98,7 +98,9 @@ class Backend(ABC):
     def product_within(self, loop: Loop, a: Value, b: Value, bounds: Bounds) -> Value:
         return self.fit(loop, self.product(loop, a, b), bounds)
 
-    def pair_product(self, loop: Loop, f: Pair, g: Pair, zeta: Factor, sign: int) -> Pair:
+    def linear_product(
+        self, loop: Loop, f: TwoValues, g: TwoValues, zeta: Factor, sign: int
+    ) -> TwoValues:
         """(f0 + f1 X)(g0 + g1 X) mod X^2 - sign zeta."""
         gamma = Factor("gamma", [sign * residue % self.q for residue in zeta.residues])
         wrapped = self.product(loop, f[1], self.scale(loop, g[1], gamma))

@@ -12,7 +12,7 @@ from pqcore.codegen.kernel.bounds import Bounds
 from pqcore.codegen.kernel.loop import Loop
 from pqcore.codegen.kernel.ops import Value
 from pqcore.isa.instruction import Instruction
-from pqcore.primitives.backends.base import Backend, Factor, Pair
+from pqcore.primitives.backends.base import Backend, Factor, TwoValues
 
 
 class FractionBackend(Backend):
@@ -26,7 +26,7 @@ class FractionBackend(Backend):
         self.coefficients = Bounds(0, 2 * q)
         self.transformed = Bounds(0, self.storable.high)
 
-    def forward(self, loop: Loop, a: Value, b: Value, z: Factor, *, layers_left: int) -> Pair:
+    def forward(self, loop: Loop, a: Value, b: Value, z: Factor, *, layers_left: int) -> TwoValues:
         # Both results inherit a's bias, so one in the first layer lasts through all the others.
         if self.can("mul", b):
             a = self._at_least(loop, a, (layers_left + 1) * self.q)
@@ -38,7 +38,7 @@ class FractionBackend(Backend):
 
     def forward_with_gain(
         self, loop: Loop, a: Value, b: Value, z: int, *, layers_left: int
-    ) -> tuple[Pair, int] | None:
+    ) -> tuple[TwoValues, int] | None:
         """Spares a negative b its bias. Mod 3329, z = 1729 is 52 / 25 or its negative, and
         25 a + 52 b is small enough to need no reduction.
         """
@@ -53,7 +53,7 @@ class FractionBackend(Backend):
         a = self._at_least(loop, a, term.magnitude + growth)
         return (loop.add(a, t, "sum"), loop.sub(a, t, "difference")), gain
 
-    def inverse(self, loop: Loop, a: Value, b: Value, z: Factor, *, sums_left: int) -> Pair:
+    def inverse(self, loop: Loop, a: Value, b: Value, z: Factor, *, sums_left: int) -> TwoValues:
         # For a, b, and a bias as large as b.
         room = Bounds(-self.exact.high // 8, self.exact.high // 3)
         a, b = self.fit(loop, a, room), self.fit(loop, b, room)

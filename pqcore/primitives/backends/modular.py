@@ -11,7 +11,7 @@ from pqcore.codegen.kernel.bounds import Bounds
 from pqcore.codegen.kernel.loop import Loop
 from pqcore.codegen.kernel.ops import Value
 from pqcore.isa.instruction import Instruction
-from pqcore.primitives.backends.base import Backend, Factor, Pair
+from pqcore.primitives.backends.base import Backend, Factor, TwoValues
 
 
 class ModularBackend(Backend):
@@ -29,17 +29,17 @@ class ModularBackend(Backend):
         self._butterfly = next((each for each in ("ct", "gs") if each in roles), None)
         self._fitted: dict[tuple[Value, Bounds], Value] = {}
 
-    def forward(self, loop: Loop, a: Value, b: Value, z: Factor, *, layers_left: int) -> Pair:
+    def forward(self, loop: Loop, a: Value, b: Value, z: Factor, *, layers_left: int) -> TwoValues:
         if "ct" in self.roles:
-            return self._pair(loop, "ct", a, b, loop.constant(z.name, z.residues))
+            return self._both_results(loop, "ct", a, b, loop.constant(z.name, z.residues))
         t = self.scale(loop, b, z)
         if self._butterfly:
             return self._sum_and_difference(loop, a, t)
         return self.add(loop, a, t), self.sub(loop, a, t)
 
-    def inverse(self, loop: Loop, a: Value, b: Value, z: Factor, *, sums_left: int) -> Pair:
+    def inverse(self, loop: Loop, a: Value, b: Value, z: Factor, *, sums_left: int) -> TwoValues:
         if "gs" in self.roles:
-            return self._pair(loop, "gs", a, b, loop.constant(z.name, z.residues))
+            return self._both_results(loop, "gs", a, b, loop.constant(z.name, z.residues))
         if self._butterfly:
             total, difference = self._sum_and_difference(loop, a, b)
         else:
@@ -53,10 +53,12 @@ class ModularBackend(Backend):
         if "mul" in self.roles:
             return self._apply(loop, "mul", a, b, comment=comment)[0]
         if "ct" in self.roles:
-            return self._pair(loop, "ct", loop.constant("0", 0), a, b)[0]
-        return self._pair(loop, "gs", a, loop.constant("0", 0), b)[1]
+            return self._both_results(loop, "ct", loop.constant("0", 0), a, b)[0]
+        return self._both_results(loop, "gs", a, loop.constant("0", 0), b)[1]
 
-    def pair_product(self, loop: Loop, f: Pair, g: Pair, zeta: Factor, sign: int) -> Pair:
+    def linear_product(
+        self, loop: Loop, f: TwoValues, g: TwoValues, zeta: Factor, sign: int
+    ) -> TwoValues:
         # The two signs share one constant, which halves the table loads.
         z = loop.constant(zeta.name, zeta.residues)
         top, bottom = self.product(loop, f[1], g[1]), self.product(loop, f[0], g[0])
@@ -76,15 +78,15 @@ class ModularBackend(Backend):
     def accumulate(self, loop: Loop, total: Value, a: Value, b: Value, sign: int = 1) -> Value:
         """total + sign a b: one half of a Cooley-Tukey butterfly, which may overwrite `a` too."""
         if "ct" in self.roles:
-            plus, minus = self._pair(loop, "ct", total, a, b)
+            plus, minus = self._both_results(loop, "ct", total, a, b)
             return plus if sign > 0 else minus
         return (self.add if sign > 0 else self.sub)(loop, total, self.product(loop, a, b))
 
-    def _sum_and_difference(self, loop: Loop, a: Value, b: Value) -> Pair:
+    def _sum_and_difference(self, loop: Loop, a: Value, b: Value) -> TwoValues:
         assert self._butterfly
-        return self._pair(loop, self._butterfly, a, b, loop.constant("1", 1))
+        return self._both_results(loop, self._butterfly, a, b, loop.constant("1", 1))
 
-    def _pair(self, loop: Loop, operation: str, a: Value, b: Value, z: Value) -> Pair:
+    def _both_results(self, loop: Loop, operation: str, a: Value, b: Value, z: Value) -> TwoValues:
         first, second = self._apply(loop, operation, a, b, z)
         return first, second
 

@@ -6,7 +6,7 @@ from pqcore.codegen.kernel.bounds import WORD, Bounds
 from pqcore.codegen.kernel.loop import Loop
 from pqcore.codegen.kernel.ops import Value
 from pqcore.isa.instruction import Instruction
-from pqcore.primitives.backends.base import Backend, Factor, Pair
+from pqcore.primitives.backends.base import Backend, Factor, TwoValues
 
 HALF_WORD_RANGE = Bounds.around_zero(WORD.high // 2)  # two such can be added or subtracted
 
@@ -18,11 +18,11 @@ class SignedBackend(Backend):
         self.coefficients = Bounds.around_zero(min(5 * q, self.storable.high))
         self.transformed = Bounds.around_zero(min(16 * q, self.storable.high))
 
-    def forward(self, loop: Loop, a: Value, b: Value, z: Factor, *, layers_left: int) -> Pair:
+    def forward(self, loop: Loop, a: Value, b: Value, z: Factor, *, layers_left: int) -> TwoValues:
         t = self.scale(loop, b, z)
         return loop.add(a, t, "sum"), loop.sub(a, t, "difference")
 
-    def inverse(self, loop: Loop, a: Value, b: Value, z: Factor, *, sums_left: int) -> Pair:
+    def inverse(self, loop: Loop, a: Value, b: Value, z: Factor, *, sums_left: int) -> TwoValues:
         a, b = self.fit(loop, a, HALF_WORD_RANGE), self.fit(loop, b, HALF_WORD_RANGE)
         difference = loop.sub(a, b, "difference")
         return loop.add(a, b, "sum"), self.scale(loop, difference, z)

@@ -139,7 +139,7 @@ def _reed_solomon(length: int, correctable: int) -> Contract:
     def within_reach(random: Random) -> Iterator[tuple[object, ...]]:
         for count in (0, 1, correctable):
             wrong = random.sample(range(parity + length), count)
-            errors = [random.randrange(1, 256) * (at in wrong) for at in range(96)]
+            errors = [random.randrange(1, 256) if at in wrong else 0 for at in range(96)]
             yield (
                 list(random.randbytes(length)),
                 right + [0] * (60 - parity),

@@ -6,14 +6,14 @@ from pqcore.codegen.kernel.loop import Array, Kernel, Loop
 from pqcore.codegen.kernel.ops import Value
 from pqcore.codegen.kernel.unrolling import elementwise_kernel, product_limit
 from pqcore.codegen.target import Target
-from pqcore.primitives.backends.base import Backend, Pair
+from pqcore.primitives.backends.base import Backend, TwoValues
 from pqcore.primitives.backends.modular import ModularBackend
 from pqcore.primitives.mlkem.parameters import DECODED
 from pqcore.primitives.ranges import library_backend
 from pqcore.reference import MLKEM
 
 POLYNOMIAL_BYTES = 2 * MLKEM.n
-PAIRS = MLKEM.n // 2
+FACTORS = MLKEM.n // 2  # a transform has a residue of two coefficients for each
 
 Terms = Iterable[Sequence[Value]]  # f0, g0, g1 and f1 of each product (f0 + f1 X)(g0 + g1 X)
 
@@ -23,7 +23,7 @@ Vectors = Sequence[tuple[Array, Array]]  # each f, with its g
 def dot(name: str, target: Target, *, rank: int) -> Kernel:
     backend = library_backend(target, MLKEM)
 
-    def pair(loop: Loop, h: Array, vectors: Vectors, number: int, gammas: Sequence[int]) -> None:
+    def residue(loop: Loop, h: Array, vectors: Vectors, number: int, gammas: Sequence[int]) -> None:
         even, odd, takes = 2 * number, 2 * number + 1, backend.transformed
         terms = (
             (
@@ -42,38 +42,38 @@ def dot(name: str, target: Target, *, rank: int) -> Kernel:
         for index, value in zip((even, odd), sums, strict=True):
             loop.store(h, index, backend.fit(loop, value, takes))
 
-    return dot_kernel(name, target, pair, rank=rank, lanes=1)
+    return dot_kernel(name, target, residue, rank=rank, lanes=1)
 
 
 def dot_kernel(
     name: str,
     target: Target,
-    pair: Callable[[Loop, Array, Vectors, int, Sequence[int]], None],
+    residue: Callable[[Loop, Array, Vectors, int, Sequence[int]], None],
     *,
     rank: int,
     lanes: int,
 ) -> Kernel:
-    """`pair` makes the pair of h with a given number, from elements of `lanes` coefficients."""
+    """`residue` makes the residue of h with a given number, from elements of `lanes` coefficients."""
     size = 2 * lanes
     h = Array("h", "a0", size)
     fs = [Array(f"f{i}" if i else "f", "a1", size, i * POLYNOMIAL_BYTES) for i in range(rank)]
     gs = [Array(f"g{i}" if i else "g", "a2", size, i * POLYNOMIAL_BYTES) for i in range(rank)]
 
     def body(loop: Loop, number: int) -> None:
-        gammas = MLKEM.gammas[number :: PAIRS // loop.count]
-        pair(loop, h, list(zip(fs, gs, strict=True)), number, gammas)
+        gammas = MLKEM.gammas[number :: FACTORS // loop.count]
+        residue(loop, h, list(zip(fs, gs, strict=True)), number, gammas)
 
     transformed = library_backend(target, MLKEM).transformed
     summary = [
-        f"h = the sum of f[i] g[i] over {rank} pairs of transforms.",
+        f"h = the sum of f[i] g[i] over {rank} products of transforms.",
         f"Takes f in {DECODED}. Takes g and gives h in {transformed}.",
     ]
     arrays = dict.fromkeys([h, *fs, *gs], 2 // lanes)
     limit = product_limit(target)
-    return elementwise_kernel(name, summary, arrays, body, groups=PAIRS, limit=limit)
+    return elementwise_kernel(name, summary, arrays, body, groups=FACTORS, limit=limit)
 
 
-def _by_products(loop: Loop, backend: Backend, terms: Terms, gamma: Value) -> Pair:
+def _by_products(loop: Loop, backend: Backend, terms: Terms, gamma: Value) -> TwoValues:
     """Without modular instructions, whole products are added: a word has room for them all."""
     is_modular = isinstance(backend, ModularBackend)
     sums: dict[str, Value] = {}
@@ -94,7 +94,7 @@ def _by_products(loop: Loop, backend: Backend, terms: Terms, gamma: Value) -> Pa
     return sums["even"], sums["odd"]
 
 
-def _by_butterflies(loop: Loop, backend: ModularBackend, terms: Terms, gamma: Value) -> Pair:
+def _by_butterflies(loop: Loop, backend: ModularBackend, terms: Terms, gamma: Value) -> TwoValues:
     """A butterfly multiplies and adds, but overwrites a factor: so only at that one's last use."""
     (f0, g0, g1, f1) = next(terms := iter(terms))
     even, top = backend.product(loop, f0, g0), backend.product(loop, f1, g1)

@@ -10,7 +10,7 @@ from pqcore.codegen.packing import unpack
 from pqcore.codegen.target import Target
 from pqcore.primitives.backends import canonical
 from pqcore.primitives.backends.modular import ModularBackend
-from pqcore.primitives.mlkem.parameters import CANONICAL, LANE_BITS, N, Q, pair
+from pqcore.primitives.mlkem.parameters import CANONICAL, LANE_BITS, N, Q, packed
 from pqcore.primitives.mlkem.streams import COEFFICIENT_BYTES, from_words
 from pqcore.primitives.ranges import library_backend
 from pqcore.reference import MLKEM
@@ -46,11 +46,11 @@ def cbd(name: str, target: Target, *, eta: int) -> Kernel:
     width = 2 * eta
 
     def elements(loop: Loop, words: Iterator[Value]) -> Iterator[Value]:
-        bits = 32 - 32 % (2 * width)  # as many whole pairs as a register holds
+        bits = 32 - 32 % (2 * width)  # as many whole twos as a register holds
         for chunk in words if bits == 32 else unpack(loop, words, bits, junk=True):
             raised = _raised_samples(loop, chunk, eta, bits)
             for start in range(0, bits, 2 * width):
-                yield _pair_mod_q(loop, raised, start, width)
+                yield _two_mod_q(loop, raised, start, width)
 
     return from_words(name, cbd_summary(eta), elements, width=width, lanes=2)
 
@@ -82,9 +82,9 @@ def _masked(loop: Loop, value: Value, shift: int, mask: Value) -> Value:
     return loop.compute("and", shifted, mask, "keep these")
 
 
-def _pair_mod_q(loop: Loop, raised: Value, start: int, width: int) -> Value:
+def _two_mod_q(loop: Loop, raised: Value, start: int, width: int) -> Value:
     def twice(name: str, value: int) -> Value:
-        return loop.constant(f"{name}, twice", pair(value, value))
+        return loop.constant(f"{name}, twice", packed(value, value))
 
     both = loop.compute("srli", raised, start, "two samples") if start else raised
     both = loop.compute("andi", both, (2 * RAISE << width) - 1, "only those")

@@ -15,6 +15,6 @@ CANONICAL = Bounds(0, Q - 1)
 DECODED = Bounds.unsigned(COEFFICIENT_BITS)  # a key need not be reduced
 
 
-def pair(low: int, high: int) -> int:
+def packed(low: int, high: int) -> int:
     """Two coefficients, as a word of memory holds them."""
     return low | high << LANE_BITS

@@ -80,4 +80,6 @@ def from_fields(
 
 
 def _described(summary: str, lanes: int) -> list[str]:
-    return [summary, *["Each word of a polynomial holds two coefficients."] * (lanes > 1)]
+    if lanes == 1:
+        return [summary]
+    return [summary, "Each word of a polynomial holds two coefficients."]

@@ -25,7 +25,7 @@ def product_name(prefix: str, ring: Ring) -> str:
 
 
 def product(name: str, ring: Ring, backend: Backend, target: Target) -> Kernel:
-    """Pointwise where the NTT splits the ring fully, and pair by pair where it does not."""
+    """Pointwise where the NTT splits the ring fully, and two coefficients at a time where it does not."""
     arrays = h, f, g = arrays_of("hfg", backend.size)
     bounds = backend.takes(backend.ranges[Shared.PRODUCT])
 
@@ -33,16 +33,16 @@ def product(name: str, ring: Ring, backend: Backend, target: Target) -> Kernel:
         a, b = loop.load(f, index, bounds), loop.load(g, index, bounds)
         loop.store(h, index, backend.product_within(loop, a, b, bounds))
 
-    def two_pairs(loop: Loop, index: int) -> None:
-        """Neighbouring pairs are taken mod X^2 - zeta and mod X^2 + zeta."""
+    def two_products(loop: Loop, index: int) -> None:
+        """Neighbouring residues are taken mod X^2 - zeta and mod X^2 + zeta."""
         zeta = Factor("zeta", ring.gammas[index // 2 :: ring.n // loop.count // 2])
         for first, sign in ((index, 1), (index + 2, -1)):
             loop.topic = f"h[{first}] and h[{first + 1}]"
             f1, g1, f0, g0 = (loop.load(x, first + i, bounds) for i in (1, 0) for x in (f, g))
-            for i, value in enumerate(backend.pair_product(loop, (f0, f1), (g0, g1), zeta, sign)):
+            for i, value in enumerate(backend.linear_product(loop, (f0, f1), (g0, g1), zeta, sign)):
                 loop.store(h, first + i, backend.fit(loop, value, bounds))
 
-    stride, step = (1, pointwise) if _splits_fully(ring) else (4, two_pairs)
+    stride, step = (1, pointwise) if _splits_fully(ring) else (4, two_products)
     summary = [
         f"h = f g for two transforms, n = {ring.n}, q = {ring.q}.",
         f"Arithmetic: {backend.description}. Takes and gives {bounds}.",

@@ -14,7 +14,7 @@ from pqcore.codegen.kernel.ops import Value
 from pqcore.codegen.kernel.sequence import stores_pair
 from pqcore.codegen.kernel.unrolling import PASS_LIMIT, paired_limit
 from pqcore.codegen.target import Target
-from pqcore.primitives.backends.base import Backend, Factor, Pair
+from pqcore.primitives.backends.base import Backend, Factor, TwoValues
 from pqcore.primitives.contract import Shared
 from pqcore.primitives.ntt.fusion import format_fusion
 from pqcore.reference import Ring
@@ -193,7 +193,7 @@ class PassBuilder:
                 self._store(low)
                 self._store(high)
 
-    def _forward(self, layer: int, low: int, a: Value, b: Value) -> Pair:
+    def _forward(self, layer: int, low: int, a: Value, b: Value) -> TwoValues:
         backend, ring, twiddles = self.this.backend, self.this.ring, self._twiddles(layer, low)
         left = ring.layers - 1 - layer
         will_be_multiplied = any(self._is_high(low, later) for later in self.layers[1:])
@@ -211,7 +211,7 @@ class PassBuilder:
         self.gains |= dict.fromkeys(results, gain)
         return results
 
-    def _inverse(self, layer: int, low: int, a: Value, b: Value) -> Pair:
+    def _inverse(self, layer: int, low: int, a: Value, b: Value) -> TwoValues:
         q = self.this.ring.q
         z = Factor("1/zeta", [pow(twiddle, -1, q) for twiddle in self._twiddles(layer, low)])
         if layer in self.this.scaling_layers and self._lacks_scale(low, after=layer):

@@ -66,12 +66,14 @@ class Devices:
         if address in UART:
             first = address - UART.base
             return sum(self._read_uart(first + n) << 8 * n for n in range(size))
-        high = bool(address & 4)
-        return {
-            memory_map.CLINT_MSIP: self._msip * (address in CLINT),
-            memory_map.CLINT_MTIMECMP: self._mtimecmp >> 32 * high & WORD_MASK,
-            memory_map.CLINT_MTIME: self._mtime.half(high, cycle),
-        }.get(address - CLINT.base & ~4, 0)
+        if address not in CLINT:
+            return 0
+        register, is_high = address - CLINT.base & ~4, bool(address & 4)
+        if register == memory_map.CLINT_MTIME:
+            return self._mtime.half(is_high, cycle)
+        if register == memory_map.CLINT_MTIMECMP:
+            return self._mtimecmp >> 32 if is_high else self._mtimecmp & WORD_MASK
+        return self._msip
 
     def store(self, address: int, size: int, value: int, cycle: int) -> None:
         high, register = bool(address & 4), address - CLINT.base & ~4

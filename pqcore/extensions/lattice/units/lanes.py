@@ -19,5 +19,5 @@ def fields(word: Value, width: int) -> tuple[Value, Value]:
     return word[:width], word[width : 2 * width]
 
 
-def pair(low: Value, high: Value) -> Value:
+def packed(low: Value, high: Value) -> Value:
     return Cat(low, Const(0, LANE_BITS - len(low)), high)

@@ -9,15 +9,15 @@ from pqcore.codegen.kernel.bounds import WORD, Bounds
 from pqcore.codegen.kernel.loop import Loop
 from pqcore.codegen.kernel.ops import WORD_BYTES, Constant, Value
 from pqcore.codegen.target import Target
-from pqcore.primitives.backends.base import Backend, Factor, Pair
-from pqcore.primitives.mlkem.parameters import Q, pair
+from pqcore.primitives.backends.base import Backend, Factor, TwoValues
+from pqcore.primitives.mlkem.parameters import Q, packed
 from pqcore.reference import MLKEM, Ring
 
 WORD_RING = Ring(q=MLKEM.q, n=MLKEM.n // 2, root=MLKEM.root)
 
 
-class PairBackend(Backend):
-    description = "instructions on pairs; indices count words"
+class PackedBackend(Backend):
+    description = "instructions on two coefficients a word; indices count words"
 
     def __init__(self, target: Target) -> None:
         super().__init__(Q, {})
@@ -32,10 +32,10 @@ class PairBackend(Backend):
     ) -> tuple[Value, ...]:
         return loop.apply(self._records[f"lattice.{name}"], *sources, role=role, bounds=bounds)
 
-    def forward(self, loop: Loop, a: Value, b: Value, z: Factor, *, layers_left: int) -> Pair:
+    def forward(self, loop: Loop, a: Value, b: Value, z: Factor, *, layers_left: int) -> TwoValues:
         return self._butterfly(loop, "ct2", a, b, self._twice(loop, z))
 
-    def inverse(self, loop: Loop, a: Value, b: Value, z: Factor, *, sums_left: int) -> Pair:
+    def inverse(self, loop: Loop, a: Value, b: Value, z: Factor, *, sums_left: int) -> TwoValues:
         return self._butterfly(loop, "gs2", a, b, self._twice(loop, z))
 
     def scale(self, loop: Loop, x: Value, z: Factor) -> Value:
@@ -50,7 +50,7 @@ class PairBackend(Backend):
     def sub(self, loop: Loop, a: Value, b: Value) -> Value:
         return self.forward(loop, a, b, Factor("1", [1] * loop.count), layers_left=0)[1]
 
-    def dot(self, loop: Loop, terms: Iterable[Pair], gammas: Sequence[int]) -> Value:
+    def dot(self, loop: Loop, terms: Iterable[TwoValues], gammas: Sequence[int]) -> Value:
         """The sum of (f0 + f1 X)(g0 + g1 X) mod X^2 - gamma."""
         straight = None  # the sums of f0 g0 and of f1 g1
         crossed = loop.compute("addi", "zero", 0, "no products yet")  # of f0 g1 and of f1 g0
@@ -61,14 +61,14 @@ class PairBackend(Backend):
             else:
                 straight, _ = self._butterfly(loop, "ct2", straight, f, g)
         assert straight is not None
-        weights = loop.constant("gamma and 1", [pair(gamma, 1) for gamma in gammas])
+        weights = loop.constant("gamma and 1", [packed(gamma, 1) for gamma in gammas])
         return self.apply(
             loop, "fold2", straight, crossed, weights, role="fold", bounds=self.canonical
         )[0]
 
     def _twice(self, loop: Loop, z: Factor) -> Constant:
-        return loop.constant(z.name, [pair(each, each) for each in z.residues])
+        return loop.constant(z.name, [packed(each, each) for each in z.residues])
 
-    def _butterfly(self, loop: Loop, name: str, a: Value, b: Value, z: Value) -> Pair:
+    def _butterfly(self, loop: Loop, name: str, a: Value, b: Value, z: Value) -> TwoValues:
         first, second = self.apply(loop, name, a, b, z, bounds=self.canonical)
         return first, second

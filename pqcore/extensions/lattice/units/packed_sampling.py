@@ -6,7 +6,7 @@ from pqcore import PureUnit
 from pqcore.primitives.mlkem.parameters import COEFFICIENT_BITS, Q
 from pqcore.units.logic import from_table, named
 
-from .pair_lanes import fields, pair
+from .lanes import fields, packed
 
 LARGEST_ETA = 3
 
@@ -19,7 +19,7 @@ def _raised_sample(word: Value, eta: int, lane: int) -> Value:
     )
 
 
-class PairSampling(PureUnit):
+class PackedSampling(PureUnit):
     LATENCY = 2
 
     def elaborate(self, platform: object) -> Module:
@@ -34,7 +34,7 @@ class PairSampling(PureUnit):
         accepts, held = later("accepts", self.runs("lattice.accept12")), later("held", word)
         first, second = fields(held, COEFFICIENT_BITS)
         advanced = later("pointer", pointer) + (first_fits + second_fits).shift_left(1)
-        compacted = pair(Mux(first_fits, first, second), second)
+        compacted = packed(Mux(first_fits, first, second), second)
 
         residues = [(raised - LARGEST_ETA) % Q for raised in range(2 * LARGEST_ETA + 2)]
         samples = []
@@ -44,7 +44,7 @@ class PairSampling(PureUnit):
             samples.append(named(m, f"sample{lane}", from_table(residues, raised)))
 
         m.d.comb += [
-            self.results[0].eq(Mux(accepts, advanced, pair(*samples))),
+            self.results[0].eq(Mux(accepts, advanced, packed(*samples))),
             self.results[1].eq(Mux(accepts, compacted, held[8:])),
         ]
         return m

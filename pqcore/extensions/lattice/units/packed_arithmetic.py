@@ -5,10 +5,10 @@ from amaranth.hdl import Module, Mux
 from pqcore import Butterfly, PureUnit
 from pqcore.primitives.mlkem.parameters import Q
 
-from .pair_lanes import pair, signed_lanes
+from .lanes import packed, signed_lanes
 
 
-class PairArithmetic(PureUnit):
+class PackedArithmetic(PureUnit):
     """`cross2` and `fold2` are the sum of a Cooley-Tukey butterfly, with some halves exchanged."""
 
     def elaborate(self, platform: object) -> Module:
@@ -31,7 +31,7 @@ class PairArithmetic(PureUnit):
 
         low, high = units
         m.d.comb += [
-            self.results[0].eq(pair(low.a_out, high.a_out)),
-            self.results[1].eq(pair(low.b_out, high.b_out)),
+            self.results[0].eq(packed(low.a_out, high.a_out)),
+            self.results[1].eq(packed(low.b_out, high.b_out)),
         ]
         return m

@@ -14,14 +14,14 @@ from pqcore.primitives.mlkem.parameters import COMPRESSED_WIDTHS as WIDTHS
 from pqcore.primitives.mlkem.parameters import Q
 from pqcore.units.logic import delayed, one_hot_mux
 
-from .pair_lanes import fields, lanes, pair
+from .lanes import fields, lanes, packed
 
 # x * RECIPROCAL >> SHIFT is floor(2^12 x / q): for a 13-bit x, it errs upwards by less than 1 / q.
 SHIFT = 2 * BITS + 1
 RECIPROCAL = -(-(1 << BITS + SHIFT) // Q)
 
 
-class PairCoding(PureUnit):
+class PackedCoding(PureUnit):
     LATENCY = 4
 
     def elaborate(self, platform: object) -> Module:
@@ -53,10 +53,12 @@ class PairCoding(PureUnit):
             )
 
         # Each path gives zero unless it is chosen.
-        moved = Mux(encodes, Cat(lanes(word)), 0) | Mux(decodes, pair(*fields(word, BITS)), 0)
+        moved = Mux(encodes, Cat(lanes(word)), 0) | Mux(decodes, packed(*fields(word, BITS)), 0)
         chosen = after(1, "chosen", compresses)
         compressed = one_hot_mux(
             (chosen[n], Cat(each[-d:] for each in fractions)) for n, d in enumerate(WIDTHS)
         )
-        m.d.comb += self.results[0].eq(after(3, "moved", moved) | compressed | pair(*coefficients))
+        m.d.comb += self.results[0].eq(
+            after(3, "moved", moved) | compressed | packed(*coefficients)
+        )
         return m
