@@ -36,7 +36,7 @@ and a `lui`, `auipc` or `addi` that sets `sp` from elsewhere."""
 
 _KINDS = {
     "alu": "arithmetic, `lui` or `auipc`",
-    "compute": "arithmetic, `lui`, `auipc`, a multiplication, or an instruction of a pipelined unit",
+    "compute": "arithmetic, `lui`, `auipc`, a multiplication, or a pipelined unit's instruction",
     "prompt": "an instruction of a stateful unit that always answers at once",
     "branch": "a branch or `jal`",
     "load": "a load",

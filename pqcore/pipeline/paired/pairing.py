@@ -104,7 +104,7 @@ class Pairing(wiring.Component):
         return Cat(is_in(first, a) & is_in(second, b) for a, b in self._timing.pairs).any()
 
     def _clashes(self, first: Value, second: Value) -> Value:
-        """A bit for each way in which `second` could read or write a register that `first` writes."""
+        """A bit for each way in which `second` could name a register that `first` writes."""
 
         def writes(word: Value, name: str) -> Value:
             is_x0 = field_value(word, REGISTER_FIELDS[name]) == 0

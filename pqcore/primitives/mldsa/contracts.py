@@ -322,7 +322,7 @@ def _of_two(
     return _generated(
         make,
         p,
-        f"As {single.name}, with a or b of a product 16 a + 2^14 b: by a shift of {first} or {second}",
+        f"As {single.name}, with a or b of a product 16 a + 2^14 b: `shift` is {first} or {second}",
         [*single.arguments, Word("shift", two_in_one.SHIFTS)],
         oracle,
         returns=single.returns,

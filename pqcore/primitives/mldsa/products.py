@@ -88,8 +88,8 @@ def _plus_products(loop: Loop, backend: Backend, arrays: Sequence[Array], index:
 
 
 def fuses(target: Target) -> bool:
-    """Whether the two kernels below are worth their size: where memory is what limits the speed, and
-    where they would not pass over a provider's own inverse NTT or products."""
+    """Whether the two kernels below are worth their size: where memory is what limits the speed,
+    and where they would not pass over a provider's own inverse NTT or products."""
     parts = ("mldsa_intt", "mldsa_pointwise", "mldsa_dot_add")
     is_modular = isinstance(Arithmetic(target).backend, ModularBackend)
     return bool(target.timing.pairs) and is_modular and not any(chosen(target, x) for x in parts)

@@ -53,7 +53,7 @@ def dot_kernel(
     rank: int,
     lanes: int,
 ) -> Kernel:
-    """`residue` makes the residue of h with a given number, from elements of `lanes` coefficients."""
+    """`residue` makes one residue of h, by its number. An element has `lanes` coefficients."""
     size = 2 * lanes
     h = Array("h", "a0", size)
     fs = [Array(f"f{i}" if i else "f", "a1", size, i * POLYNOMIAL_BYTES) for i in range(rank)]

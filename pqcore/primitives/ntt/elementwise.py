@@ -25,7 +25,7 @@ def product_name(prefix: str, ring: Ring) -> str:
 
 
 def product(name: str, ring: Ring, backend: Backend, target: Target) -> Kernel:
-    """Pointwise where the NTT splits the ring fully, and two coefficients at a time where it does not."""
+    """Pointwise if the NTT splits the ring fully, and otherwise two coefficients at a time."""
     arrays = h, f, g = arrays_of("hfg", backend.size)
     bounds = backend.takes(backend.ranges[Shared.PRODUCT])
 
