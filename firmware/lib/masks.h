@@ -13,8 +13,7 @@ PQ_INLINE uint32_t pq_opaque(uint32_t x)
 
 PQ_INLINE uint32_t pq_mask_if_negative(uint32_t x) { return pq_opaque((uint32_t)((int32_t)x >> 31)); }
 
-/* For numbers below 2^31. */
-PQ_INLINE uint32_t pq_mask_if_equal(uint32_t a, uint32_t b) { return pq_mask_if_negative((a ^ b) - 1); }
+PQ_INLINE uint32_t pq_mask_if_zero(uint32_t x) { return pq_mask_if_negative(~x & (x - 1)); }
 
 PQ_INLINE uint32_t pq_select(uint32_t mask, uint32_t if_set, uint32_t otherwise)
 {

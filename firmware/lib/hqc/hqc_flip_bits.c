@@ -12,7 +12,7 @@ void hqc_flip_bits(uint32_t *f, size_t blocks, const uint32_t *positions, size_t
         const uint32_t word = *positions / 32 - e->block * BLOCK, bit = 1u << *positions % 32;
 #pragma GCC unroll 12
         for (uint32_t i = 0; i < BLOCK; i++)
-            e->words[i] = bit & pq_mask_if_equal(word, i);
+            e->words[i] = bit & pq_mask_if_negative((word ^ i) - 1); /* both are small */
     }
     hqc_add_entries(f, blocks, first, end);
 }

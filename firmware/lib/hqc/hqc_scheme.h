@@ -203,7 +203,7 @@ PQ_APART int decaps(workspace *w, uint8_t *k, const uint8_t *c, const uint8_t *d
     end_hash(w, J, &w->rejection_key);
 
     uint32_t *const key = w->hashed[0].words;
-    const uint32_t accepts = pq_mask_if_equal(w->difference, 0);
+    const uint32_t accepts = pq_mask_if_zero(w->difference);
     for (int i = 0; i < SEED_BYTES / 4; i++)
         key[i] = pq_select(accepts, key[i], w->rejection_key.words[i]);
     memcpy(k, key, SEED_BYTES);
