@@ -9,10 +9,11 @@ from tempfile import TemporaryDirectory
 
 from pqcore.config import Config
 from pqcore.errors import PqcoreError
-from pqcore.fpga import capacity, netlist, ram_contents
+from pqcore.fpga import capacity, floorplan, netlist, ram_contents
 from pqcore.fpga.board import Board
 from pqcore.fpga.boot import flash_image
 from pqcore.fpga.clock import BoardClock
+from pqcore.fpga.family import ECP5
 from pqcore.fpga.router_watch import CongestedError, RouterWatch, UnroutedError
 from pqcore.fpga.timing_report import TimingReport, signal_name
 from pqcore.fpga.top import System, Top
@@ -96,6 +97,15 @@ class Design:
             command = command.replace(" -dsp", "")
         return netlist.synthesise(self.sources["top.il"], f"{IGNORE_COLLISIONS}; {command}")
 
+    @cached_property
+    def _netlist(self) -> netlist.Netlist:
+        return netlist.Netlist(self.synthesise())
+
+    @cached_property
+    def _fixed_sites(self) -> dict[str, str]:
+        is_ecp5 = self.family is ECP5
+        return floorplan.place_ram(self._netlist.cells, self.board.device) if is_ecp5 else {}
+
     def pack(self) -> dict[str, int]:
         """The cells used, by type, without placing them."""
         try:
@@ -112,7 +122,7 @@ class Design:
         """report.json's `luts`, `ffs`, `brams` and `dsps`."""
         cells = self.pack()
         used = {key: cells.get(cell, 0) for key, cell in self.family.resources.items()}
-        used["ffs"] = netlist.Netlist(self.synthesise()).count(self.family.flip_flop)
+        used["ffs"] = self._netlist.count(self.family.flip_flop)
         return {key: used[key] for key in capacity.LABELS}
 
     def route(self, seed: int) -> Routed:
@@ -169,13 +179,13 @@ class Design:
         return [*self._device, *inputs, *options, *outputs]
 
     def _key(self, options: list[str]) -> list[str]:
-        inputs = [self.synthesise().name, self.sources[self._pins]]
+        inputs = [self.synthesise().name, self.sources[self._pins], json.dumps(self._fixed_sites)]
         return [*inputs, *self._arguments(options), *self.tools.values()]
 
     def _nextpnr(self, kind: str, options: list[str], step: str, *, patient: bool = True) -> Path:
         def build(folder: Path) -> None:
             log.info("%s", step)
-            shutil.copy(self.synthesise() / "top.json", folder)
+            self._netlist.save(folder, self._fixed_sites)
             pins = self.sources[self._pins]
             (folder / self._pins).write_text(pins, encoding="utf-8", newline="\n")
             minutes = self.family.routing_minutes
@@ -186,7 +196,7 @@ class Design:
         return cached(kind, self._key(options), build)
 
     def _check_dsps(self) -> None:
-        if cells := netlist.Netlist(self.synthesise()).untimed_dsps():
+        if cells := self._netlist.untimed_dsps():
             units = sorted({signal_name(cell).rpartition(".")[0] for cell in cells})
             cure = (
                 f"Set butterfly_latency to its default, {DEFAULT_LATENCY}"

@@ -64,8 +64,14 @@ def _miscompiled(yosys_log: str) -> str | None:
 
 class Netlist:
     def __init__(self, folder: Path) -> None:
-        top = json.loads((folder / "top.json").read_text(encoding="utf-8"))["modules"]["top"]
-        self.cells: dict[str, dict[str, Any]] = top["cells"]
+        self._whole = json.loads((folder / "top.json").read_text(encoding="utf-8"))
+        self.cells: dict[str, dict[str, Any]] = self._whole["modules"]["top"]["cells"]
+
+    def save(self, folder: Path, sites: dict[str, str]) -> None:
+        """With each of these cells fixed at its site."""
+        for name, site in sites.items():
+            self.cells[name]["attributes"]["BEL"] = site
+        (folder / "top.json").write_text(json.dumps(self._whole), encoding="utf-8", newline="\n")
 
     def count(self, prefix: str) -> int:
         """The cells whose type begins so."""
