@@ -1,3 +1,5 @@
+from statistics import geometric_mean
+
 import pytest
 
 from pqcore import Config, PqcoreError
@@ -17,8 +19,16 @@ def test_ordinary_c_takes_under_1_3_cycles_an_instruction(cc):
         assert 1 <= row["cpi"] < (8 / 6 if (cc, row["name"]) == ("zig", "insertion_sort") else 1.3)
 
 
+@pytest.mark.slow
+def test_general_pairing_takes_at_most_0_9_cycles_an_instruction():
+    results = simulate([Config.preset("max")], engine="compiled", compiler=find_compiler("gcc"))
+    ratios = [row["cpi"] for row in results.as_json()["rows"]]
+    assert geometric_mean(ratios[:5]) <= 0.9
+    assert max(ratios) < 1.05
+
+
 def test_a_wrong_result_gets_no_figure(monkeypatch):
-    right = cpi.defines()
-    monkeypatch.setattr(cpi, "defines", lambda: [*right[:-1], "-DCHECKSUM_state_machine=0"])
+    others = [each for each in cpi.defines() if "state_machine" not in each]
+    monkeypatch.setattr(cpi, "defines", lambda: [*others, "-DCHECKSUM_state_machine=0"])
     with pytest.raises(PqcoreError, match=r"^state_machine gave a wrong result"):
         simulate([Config.preset("rv32im")], engine="model", compiler=find_compiler())

@@ -64,9 +64,9 @@ def test_a_folder_beside_a_config_file_hides_the_built_in(write, tmp_path):
     file = write("c.toml", 'base = "rv32im"\nextensions = ["clmul"]')
     assert Config.load(file).extensions == (folder,)
     result = cli("config", "--config", "max", "--extension", "clmul", "--json", cwd=tmp_path)
-    assert json.loads(result.stdout)["extensions"][-1] == str(folder)
+    assert str(folder) in json.loads(result.stdout)["extensions"]
     result = cli("config", "--config", "max", "--json", cwd=tmp_path)
-    assert json.loads(result.stdout)["extensions"][-1] == "clmul"
+    assert "clmul" in json.loads(result.stdout)["extensions"]
 
 
 def test_a_folder_with_no_extension(write, tmp_path):

@@ -1,6 +1,9 @@
 """Which circuits a unit may be, and what becomes of its Print and Assert."""
 
+import logging
+
 import pytest
+from support import trace
 
 from pqcore import Config, Machine, PqcoreError, modular_extension
 
@@ -98,3 +101,41 @@ def test_print_goes_to_standard_error_and_assert_ends_the_run(config_of, capfd, 
     assert [line for line in errors.splitlines() if "saw" in line] == ["saw 7"]
     with pytest.raises(PqcoreError, match=r"Zoë Li.e\.py:8: Assertion violated: is 5$"):
         machine.execute("foo", 5, 0)
+
+
+@pytest.mark.parametrize("engine", ["python", pytest.param("compiled", marks=pytest.mark.slow)])
+def test_an_assert_alone_is_checked_by_the_fast_simulator(config_of, caplog, engine):
+    caplog.set_level(logging.INFO, logger="pqcore")
+    body = (
+        'with m.If(self.valid): m.d.sync += Assert(a != 5, Format("{:#x} {}", a, b.as_signed()))\n'
+        "m.d.sync += [out.eq(a), self.done.eq(self.valid)]"
+    )
+    machine = Machine(config_of(body, 2, "StatefulUnit"), engine=engine)
+    assert machine.execute("foo", 7, 0) == (7,)
+    with pytest.raises(PqcoreError, match=r"Zoë Li.e\.py:8: Assertion violated: 0x5 -3$"):
+        machine.execute("foo", 5, -3)
+    assert "since the design has" not in caplog.text
+
+
+PROMPT = "class Prompt(StatefulUnit): is_prompt = True\n"
+AT_ONCE = "m.d.sync += [out.eq(a), self.done.eq(self.valid)]"
+
+
+def with_prompt_unit(write, body, latency=2):
+    text = TEMPLATE.format(kind="Prompt", body=body, latency=latency)
+    path = write("e.py", text.replace("class U(", f"{PROMPT}class U("))
+    return Config.preset("rv32im", extensions=[path], pairing="general")
+
+
+def test_a_prompt_unit_pairs(write):
+    config = with_prompt_unit(write, AT_ONCE)
+    records, _ = trace("li a0, 3; fence; foo a1, a0, a0; li a2, 1; mv a3, a1", config, "python")
+    foo, beside, user = records[2:]
+    assert (beside.cycle, user.cycle, user.result0) == (foo.cycle, foo.cycle + 2, 3)
+
+
+@pytest.mark.parametrize(("latency", "words"), [(2, "`done`"), (3, "leave out latency")])
+def test_a_prompt_unit_that_answers_late_is_refused(write, latency, words):
+    late = "m.d.sync += [out.eq(a), r.eq(self.valid), self.done.eq(r)]"
+    with pytest.raises(PqcoreError, match=words):
+        with_prompt_unit(write, late, latency)

@@ -50,7 +50,7 @@ def test_decaps_refuses_a_key_whose_hash_is_wrong():
         assert (outcome.value != 0, outcome.outputs) == (True, [bytes(32)])
     quick = MAX.call("mlkem768_decaps_prechecked", bytearray(32), c, dk)
     assert (quick.value, quick.outputs) == (0, [k])
-    assert quick.cycles < scheme.decaps(c, dk).cycles - 800
+    assert quick.cycles < scheme.decaps(c, dk).cycles - 9 * 80  # the hash of ek is nine blocks
 
 
 @pytest.mark.parametrize("level", slow_unless([44, 65], [44, 65, 87]))

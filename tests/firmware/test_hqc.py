@@ -11,9 +11,10 @@ from firmware.host import on_host
 from support import nist_cases, slow_unless
 
 from pqcore import Config
-from pqcore.bench.hqc_oracle import HQC, reed_muller
+from pqcore.bench.hqc_oracle import HQC
 from pqcore.isa.rv32m import DIVIDE
 from pqcore.reference.carryless import carryless_product
+from pqcore.reference.hqc_codes import reed_muller
 
 CT_BYTES = {"1": 4433, "3": 8978, "5": 14421}
 ANSWER_HASHES = {
@@ -21,7 +22,7 @@ ANSWER_HASHES = {
     "3": "7dcb2b670d1e108c0d7dc0c88b466c63c121de5ac4f96fd2e868c7040065a4ff",
     "5": "e5066df4ec3dbe012d60a4a66ce5e0c2f1996d11af8a8eb66333f15b51095edb",
 }
-CYCLE_TARGETS = {"max": (800, 1500, 2800), "horcrux": (1200, 2300, 4500)}  # thousands, for HQC-1
+CYCLE_TARGETS = {"max": (55, 110, 260), "horcrux": (1200, 2300, 4500)}  # thousands, for HQC-1
 MAX = Core("max")
 slow = pytest.mark.slow
 
@@ -102,9 +103,16 @@ def test_the_host_build_gives_the_published_answer_file(level):
 
 
 @slow
-@pytest.mark.parametrize("level", ["1", "3", pytest.param("5", marks=pytest.mark.thorough)])
-def test_vectors(level):
-    scheme, fields = Scheme(level, Core("horcrux")), ("seed_kem", "m", "salt", "ek", "dk", "c", "k")
+@pytest.mark.parametrize(
+    ("preset", "level"),
+    [
+        *product(["max"], HQC),
+        *product(["horcrux"], "13"),
+        pytest.param("horcrux", "5", marks=pytest.mark.thorough),
+    ],
+)
+def test_vectors(preset, level):
+    scheme, fields = Scheme(level, Core(preset)), ("seed_kem", "m", "salt", "ek", "dk", "c", "k")
     cases = nist_cases("hqc-5.1", f"HQC-{level}", *fields)
     for case in cases if level == "1" else cases[:1]:
         if "ek" in case:
@@ -113,7 +121,7 @@ def test_vectors(level):
         assert scheme.decaps(case["c"], case["dk"]) == case["k"]
 
 
-@pytest.mark.parametrize("preset", slow_unless(["horcrux"], CYCLE_TARGETS))
+@pytest.mark.parametrize("preset", CYCLE_TARGETS)
 def test_cycles_and_stack(preset, cc):
     scheme = Scheme("1", Core(preset, cc))
     scheme.exchange(preset)
@@ -127,13 +135,22 @@ def test_unaligned_buffers_in_plain_software():
     Scheme("1", Core("rv32im"), offset=1).exchange(0)
 
 
+@slow
 @pytest.mark.parametrize("level", HQC)
-def test_damage_anywhere_gives_the_rejection_key(level):
-    scheme = Scheme(level)
+def test_the_extension_on_a_single_issue_core(level):
+    scheme = Scheme(level, Core("small", added=("hqc",)), offset=3)
+    scheme.exchange(level)
+    assert level != "1" or scheme.outcomes[0].cycles < 100_000
+
+
+@pytest.mark.parametrize(("level", "core"), [*product(HQC, [None]), ("1", MAX)], ids=str)
+def test_damage_anywhere_gives_the_rejection_key(level, core):
+    scheme = Scheme(level, core)
     c, dk = scheme.exchange(level)
     n = scheme.oracle.n
-    for bit in (0, n - 1, n, 8 * ((n + 7) // 8), 8 * (len(c) - 16) - 1, 8 * len(c) - 1):
-        damaged = flipped(c, bit)
+    bits = (0, 31, n - 1, n, 8 * ((n + 7) // 8), 8 * (len(c) - 16) - 1, 8 * len(c) - 1)
+    # The comparison goes by words, so the last has a word that differs in its sign and elsewhere.
+    for damaged in (*(flipped(c, bit) for bit in bits), flipped(flipped(c, 31), 0)):
         assert scheme.decaps(damaged, dk) == scheme.oracle.rejection_key(dk, damaged)
 
 
@@ -151,9 +168,10 @@ def trace_of(caller, name, *arguments):
 
 
 @slow
-def test_a_damaged_ciphertext_takes_the_same_time_and_leaves_the_same_stack(cc):
+@pytest.mark.parametrize("preset", ["horcrux", "max"])
+def test_a_damaged_ciphertext_takes_the_same_time_and_leaves_the_same_stack(preset, cc):
     c, dk = Scheme("1").exchange(0)
-    scheme, noise = Scheme("1", Core("horcrux", cc)), bytes(len(c))
+    scheme, noise = Scheme("1", Core(preset, cc)), bytes(len(c))
     assert (
         scheme.decaps(noise, dk) == scheme.oracle.rejection_key(dk, noise) != scheme.decaps(c, dk)
     )
@@ -162,11 +180,12 @@ def test_a_damaged_ciphertext_takes_the_same_time_and_leaves_the_same_stack(cc):
 
 
 @slow
-def test_decapsulation_has_one_trace(cc):
-    """The two long loops are left out here, to save time, and traced alone below."""
+@pytest.mark.parametrize("preset", ["max", "mid"])
+def test_decapsulation_has_one_trace(preset, cc):
+    """Software's two long loops are left out here, to save time, and traced alone below."""
     stubs = """void hqc_multiply(uint32_t *out, const uint32_t *a) { memcpy(out, a, 2256); memset(out + 564, 0, 2256); }
         void hqc_add_entries(void) {}"""
-    caller = Caller(Config.preset("max"), ["hqc1_v51_decaps"], "compiled", cc, source=stubs)
+    caller = Caller(Config.preset(preset), ["hqc1_v51_decaps"], "compiled", cc, source=stubs)
     ciphertexts = bytes(4433), random.Random(0).randbytes(4433)  # with no errors, and far too many
     assert (
         len({trace_of(caller, "hqc1_v51_decaps", Output(32), c, bytes(32)) for c in ciphertexts})
@@ -198,8 +217,9 @@ def with_errors(codeword, count, rng):
     return bytes(received)
 
 
+@pytest.mark.parametrize("preset", ["rv32im", "max"])
 @pytest.mark.parametrize("level", slow_unless(["1"], HQC))
-def test_reed_solomon_from_no_errors_to_the_limit(level):
+def test_reed_solomon_from_no_errors_to_the_limit(level, preset):
     code, rng, cycles = HQC[level], random.Random(level), set()
     for count, attempt in product(range(code.correctable + 1), range(30)):
         message, out = rng.randbytes(code.message_bytes), bytearray(code.message_bytes)
@@ -212,13 +232,14 @@ def test_reed_solomon_from_no_errors_to_the_limit(level):
         if attempt:
             on_host("hqc_reed_solomon_decode", *arguments)
         else:
-            cycles.add(Core("rv32im").call("hqc_reed_solomon_decode", *arguments).cycles)
+            cycles.add(Core(preset).call("hqc_reed_solomon_decode", *arguments).cycles)
         assert out == message, count
     assert len(cycles) == 1
 
 
+@pytest.mark.parametrize("preset", ["rv32im", "max"])
 @pytest.mark.parametrize("copies", [3, 5])
-def test_reed_muller_from_no_errors_to_the_limit(copies):
+def test_reed_muller_from_no_errors_to_the_limit(copies, preset):
     rng, limit = random.Random(copies), 32 * copies - 1
     sent, received = bytes([*range(256)]), b""
     for index, byte in enumerate(sent):
@@ -226,16 +247,17 @@ def test_reed_muller_from_no_errors_to_the_limit(copies):
         errors = rng.sample(range(128 * copies), min(index, limit))
         received += (block ^ sum(1 << each for each in errors)).to_bytes(16 * copies, "little")
     out = bytearray(len(sent))
-    Core("rv32im").call("hqc_reed_muller_decode", out, received, len(sent), copies)
+    Core(preset).call("hqc_reed_muller_decode", out, received, len(sent), copies)
     assert out == sent
 
 
-def test_reed_muller_breaks_a_tie_towards_the_smaller_byte():
+@pytest.mark.parametrize("call", [on_host, MAX.call], ids=["host", "max"])
+def test_reed_muller_breaks_a_tie_towards_the_smaller_byte(call):
     a, b = (int.from_bytes(reed_muller(each), "little") for each in (0x85, 0x06))
     differing = [bit for bit in range(128) if (a ^ b) >> bit & 1]
     between = a ^ sum(1 << bit for bit in random.Random(0).sample(differing, 32))
     out = bytearray(2)
-    on_host("hqc_reed_muller_decode", out, between.to_bytes(16, "little") * 6, 2, 3)
+    call("hqc_reed_muller_decode", out, between.to_bytes(16, "little") * 6, 2, 3)
     assert out == b"\x85\x85"
 
 

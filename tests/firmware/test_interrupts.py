@@ -109,6 +109,13 @@ def test_two_tasks_that_share_karats(first, second):
     assert under_ticks(HORCRUX, None, SWITCH_TASKS, first, second, period=3000).is_right
 
 
+@pytest.mark.parametrize("mode", [CALL, SWITCH_TASKS])
+def test_a_second_caller_of_the_sparse_unit_multiplies_in_software(mode):
+    outcome = under_ticks(MAX, "zig", mode, *HQC[:2], period=16_000, most_calls=5)
+    assert outcome.is_right
+    assert outcome.sparse_was_taken > 0
+
+
 @slow
 @pytest.mark.parametrize("preset", ["pqvalue", "nttcop", "mid"])
 def test_two_tasks_on_other_presets(preset):

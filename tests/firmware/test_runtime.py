@@ -49,7 +49,7 @@ def test_copy_and_fill_at_every_alignment(write, cc):
     text = """int main(void) {
         static _Alignas(4) unsigned char in[64], out[64];
         for (int i = 0; i < 64; i++) in[i] = i + 1;
-        for (int to = 0; to < 4; to++) for (int from = 0; from < 4; from++) for (int n = 0; n < 40; n++) {
+        for (int to = 0; to < 4; to++) for (int from = 0; from < 4; from++) for (int n = 0; n < 60; n++) {
             memset(out, 0, 64); memset(out + to, 0x1ee, n + 1); memcpy(out + to, in + from, n);
             for (int i = 0; i < 64; i++)
                 if (out[i] != (i < to || i > to + n ? 0 : i == to + n ? 0xee : i - to + from + 1)) return 1;

@@ -49,6 +49,7 @@ enum { SPOIL_UNITS, CALL, SWITCH_TASKS, NOTHING };
 typedef struct {
     uint32_t mode, period, most_calls;     /* given */
     uint32_t ticks, longest_wait, status;  /* measured */
+    uint32_t sparse_was_taken;             /* how often, when another caller came in */
     uint32_t registers[32], stack[1024 * 12];
 } plan;
 
@@ -76,6 +77,16 @@ static void spoil_units(void)
 #endif
 #ifdef PQ_HAS_KECCAK_KEEP
     keccak_keep();
+    keccak_tally(random_state);
+#endif
+#ifdef PQ_HAS_SPARSE_CLAIM
+    if (sparse_claim()) {
+        sparse_start(random_state);
+        sparse_dense(random_state);
+        sparse_term(random_state, ~random_state);
+        sparse_window(1);
+        sparse_release();
+    }
 #endif
 #ifdef HAS_KARATS
     karats_1(random_state, ~random_state);
@@ -91,7 +102,14 @@ uint32_t *on_tick(uint32_t *frame)
     p->ticks++;
     if (p->mode == SPOIL_UNITS)
         spoil_units();
-    if (p->mode == CALL && p->ticks <= p->most_calls)
+    const int calls = p->mode == CALL && p->ticks <= p->most_calls;
+#ifdef PQ_HAS_SPARSE_CLAIM
+    if (sparse_claim())
+        sparse_release();
+    else
+        p->sparse_was_taken += calls || p->mode == SWITCH_TASKS;
+#endif
+    if (calls)
         p->status |= perform(jobs + 1);
     if (p->mode == SWITCH_TASKS) {
         uint32_t *const resumed = other_frame;

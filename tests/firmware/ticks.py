@@ -30,7 +30,7 @@ OPERATIONS = (
 )
 _OUT_BYTES, _STACK_WORDS = 8192, 12 * 1024
 _JOB = struct.Struct(f"<2I17088s2560s4096s{_OUT_BYTES}s")
-_PLAN = struct.Struct(f"<6I32I{_STACK_WORDS}I")
+_PLAN = struct.Struct(f"<7I32I{_STACK_WORDS}I")
 _SOURCES = [Path(__file__).with_name(name) for name in ("ticks.c", "ticks.S")]
 
 
@@ -86,6 +86,7 @@ class Outcome:
     is_right: bool
     ticks: int
     longest_wait: int  # from the timer's alarm to the handler's C, with its 35 cycles of entry
+    sparse_was_taken: int
     registers: tuple[int, ...]  # just after the call
     dead_stack: tuple[int, ...]
 
@@ -107,8 +108,8 @@ def under_ticks(config, cc, mode, first, second=None, *, period, most_calls=0, o
     image = image_for(config, cc, options)
     call(engine_for(config, "compiled"), image, "run", [plan, jobs], max_cycles=1 << 30)
 
-    ticks, longest_wait, status, *words = _PLAN.unpack(plan)[3:]
+    ticks, longest_wait, status, taken, *words = _PLAN.unpack(plan)[3:]
     outputs = [fields[-1] for fields in _JOB.iter_unpack(jobs)]
     wanted = [job(each)[-1].ljust(_OUT_BYTES, b"\0") for each in (first, second) if each]
     is_right = status == 0 and outputs[: len(wanted)] == wanted
-    return Outcome(is_right, ticks, longest_wait, tuple(words[:32]), tuple(words[32:]))
+    return Outcome(is_right, ticks, longest_wait, taken, tuple(words[:32]), tuple(words[32:]))

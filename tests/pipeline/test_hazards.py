@@ -42,18 +42,19 @@ def results(body, config, name="a3", **options):
 
 
 def writing(record, first, second):
-    """It with these two destinations, and its results after OPERANDS. It reads a2 otherwise."""
+    """It with these two destinations, and the registers that it reads. Any others are a2."""
     names = dict.fromkeys(record.operands, "a2") | dict(
         zip(record.writes, (first, second), strict=True)
     )
-    values = {"a0": 5, "a1": 7, "a2": 17, "x0": 0}
-    expected = record.evaluate(*(values[names[field]] for field in record.reads))
-    return f"{record.mnemonic} {', '.join(names.values())}", expected
+    return f"{record.mnemonic} {', '.join(names.values())}", [names[x] for x in record.reads]
 
 
 @every_two_results
 def test_second_result_wins_after_a_stall(config, record):
-    text, (_, second) = writing(record, "a0", "a0")
+    text, sources = writing(record, "a0", "a0")
+    make_state = config.owners[record.mnemonic].state
+    state = [make_state()] if make_state else []
+    _, second = record.evaluate(*state, *({"a0": 5, "a2": 17}[each] for each in sources))
     body = f"{OPERANDS}; div t0, t1, t2; {text}" + "; mv a3, a0" * 8
     assert results(body, config) == [second] * 8
 

@@ -6,6 +6,8 @@ from support import trace
 from pqcore import Config
 from pqcore.isa.privileged import Cause
 from pqcore.isa.rv32i import RV32I
+from pqcore.memory_map import UART
+from pqcore.sim.console import Console
 
 MAX = Config.preset("max")
 LOADS_ONLY = MAX.with_settings(pairing="loads")
@@ -40,10 +42,22 @@ COSTS = {
     f"{BUTTERFLY}; lw a2, 0(sp)": 1,
     "mul a0, a1, a2; fence; nop; sw a0, 0(sp)": 4,  # a pair waits as a whole
     "div a0, a1, a2; lw t0, 0(sp)": 35,
-    "j 1f; nop; 1:": 2,
-    "beq x0, x0, 1f; nop; 1:": 3,
-    "li a0, 10; 1: addi a0, a0, -1; bnez a0, 1b": 1 + 20 + 9 + 2,
-    "auipc a0, 0; jalr x0, 8(a0)": 5,
+    "li a0, 1; li a1, 2": 1,
+    "li a0, 1; addi a1, a0, 2": 2,
+    "mul a0, a1, a2; li a3, 1": 1,
+    "mul a0, a1, a2; mul a3, a1, a2": 2,  # only the main pipe has units
+    "lw t0, 0(sp); sw a0, 4(sp)": 2,  # and only the side pipe has the data bus
+    "addi sp, sp, -16; nop": 2,  # the stack guard may have to stop it
+    "keccak.tell a0; sw a1, 0(sp)": 1,
+    "sw a1, 0(sp); keccak.tell a0": 2,  # a unit's state cannot be put back if the store traps
+    "bne x0, x0, 1f; li a0, 1; 1:": 1,
+    "bne x0, x0, 1f; sw a0, 0(sp); 1:": 2,  # nor can memory, if the branch is taken
+    "sw a0, 0(sp); bne x0, x0, 1f; 1:": 1,
+    "j 1f; nop; 1:": 1,  # fetch was ahead
+    "j 1f; nop; 1: li a0, 1": 1,  # a jump pairs with its target
+    "beq x0, x0, 1f; nop; 1:": 1 + 3,
+    "li a0, 10; 1: addi a0, a0, -1; bnez a0, 1b": 1 + 2 * 9 + 3,
+    "auipc a0, 0; jalr x0, 8(a0)": 2 + 4,
 }
 
 
@@ -81,6 +95,33 @@ def test_only_an_older_partner_survives_a_trap(access, cause, access_leads, engi
         *((1, 2) if access_leads else (35, 3296)),
         9,
     ]
+
+
+@both_engines
+@pytest.mark.parametrize("younger", ["li a3, 1", "lw a3, 0(x0)", "lw a3, 1(sp)"])
+def test_the_partner_of_a_taken_branch_neither_writes_nor_traps(younger, engine):
+    body = f"li a3, 7; fence; beq x0, x0, 1f; {younger}; 1: mv a3, a3"
+    records, _ = trace(body, MAX, engine)
+    assert [(each.trap, each.result0) for each in records[2:]] == [(0, 0), (0, 7)]
+
+
+@both_engines
+def test_a_load_on_the_wrong_path_does_not_reach_a_device(engine):
+    """Reading the UART's data register would take the byte."""
+    body = f"""li t0, {UART.base}; 1: lbu t1, 5(t0); andi t1, t1, 1; beqz t1, 1b
+        fence; beq x0, x0, 2f; lbu a3, 0(t0); 2: lbu a3, 0(t0)"""
+    records, _ = trace(body, MAX, engine, console=Console(b"xy"))
+    assert records[-1].result0 == ord("x")
+
+
+@both_engines
+def test_a_loop_takes_the_same_time_whatever_ran_before_it(engine):
+    body = """li s2, 3
+        1: fence.i; li a0, 4; 2: addi a0, a0, -1; andi t0, a0, 1; beqz t0, 3f; nop; 3: bnez a0, 2b
+        addi s2, s2, -1; bnez s2, 1b; fence.i"""
+    records, _ = trace(body, MAX, engine)
+    starts = [each.cycle for each in records if RV32I["fence.i"].pattern.fits(each.word)]
+    assert starts[1] - starts[0] == starts[2] - starts[1]
 
 
 @both_engines

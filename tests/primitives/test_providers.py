@@ -12,6 +12,7 @@ from pqcore.cli.config import _choices
 from pqcore.codegen.kernel.bounds import Bounds
 from pqcore.primitives.catalogue import CONTRACTS
 from pqcore.primitives.choice import chosen
+from pqcore.primitives.contract import Shared
 from pqcore.primitives.ranges import library_backend
 from pqcore.reference import MLDSA, MLKEM
 from pqcore.sim.contracts import check_contract
@@ -120,9 +121,9 @@ def test_a_wrong_declaration(write, provider, words):
 
 def test_one_rule_narrows_the_ranges(write):
     for ring in (MLKEM, MLDSA):
-        assert {*library_backend(Config.preset("nttcop"), ring).ranges.values()} == {
-            Bounds(0, ring.q - 1)
-        }
+        backend = library_backend(Config.preset("nttcop"), ring)
+        assert backend.coefficients == backend.transformed == Bounds(0, ring.q - 1)
+        assert backend.ranges[Shared.PRODUCT].high == (1 << ring.q.bit_length()) - 1
     write("s.c", "")
     narrow = library_backend(
         providing(write, 'Provider("mlkem_encode", "s.c", takes=range(4096))'), MLKEM

@@ -3,6 +3,8 @@
 import ctypes
 import random
 import subprocess
+from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from amaranth.hdl import Array, Cat, Const, Module, Print, Signal
@@ -10,7 +12,7 @@ from amaranth.lib import wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 from amaranth.sim import Simulator
-from support import compiled, host_library
+from support import compiled, host_library, slow_unless
 
 from pqcore import Config
 from pqcore.sim.compiled_engine import CompiledEngine
@@ -18,6 +20,8 @@ from pqcore.sim.python_engine import PythonEngine
 from pqcore.sim.run import Disturbance, Run
 from pqcore.sim.translate import C_OPTIONS, UntranslatableError, c_text, translate
 from pqcore.toolchain.compiler import ZIG
+from pqcore.verify.generate import generate
+from pqcore.verify.lockstep import compare
 
 
 class Mixture(wiring.Component):
@@ -155,8 +159,9 @@ def test_the_c_compiles_for_other_hosts(target, write, tmp_path):
     subprocess.run(command, cwd=tmp_path, check=True)
 
 
-def test_the_whole_soc():
-    config = Config.preset("pqvalue")
+@pytest.mark.parametrize("preset", slow_unless(["pqvalue"], ["pqvalue", "max"]))
+def test_the_whole_soc(preset):
+    config = Config.preset(preset)
     text = '#include <pqcore.h>\nint main(void) { return printf("%u", (unsigned)pq_mod_mul_dil(77, 1234)); }'
     engine, traces = PythonEngine(config), ([], [], [])
     simulators = engine.run, engine.run_in_amaranth, CompiledEngine(config).run
@@ -171,8 +176,21 @@ def test_the_whole_soc():
 
 
 @pytest.mark.slow
-def test_cxxrtl_agrees(tmp_path):
-    config, traces = Config.preset("rv32im"), ([], [])
+def test_every_unit_of_max_in_three_simulators():
+    config, engine = Config.preset("max"), PythonEngine(Config.preset("max"))
+    program = generate(config, seed=2)
+    program = replace(program, pieces=[*program.pieces[:100], *program.pieces[-16:]])
+    simulators = engine.run, engine.run_in_amaranth, CompiledEngine(config).run
+    outcomes = [compare(SimpleNamespace(config=config, run=run), program) for run in simulators]
+    assert [each.mismatch for each in outcomes] == [None] * 3
+    assert len(outcomes[0].records) > 200
+    assert outcomes[0].records == outcomes[1].records == outcomes[2].records
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("preset", ["rv32im", pytest.param("max", marks=pytest.mark.thorough)])
+def test_cxxrtl_agrees(preset, tmp_path):
+    config, traces = Config.preset(preset), ([], [])
     text = '#include <pqcore.h>\nint main(void) { return printf("%d", -7 * (int)pq_cycles()); }'
     for vcd, records in zip((None, tmp_path / "w.vcd"), traces, strict=True):
         options = {"max_cycles": 9999, "disturbance": Disturbance(random_waits=True), "vcd": vcd}

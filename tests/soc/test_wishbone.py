@@ -103,10 +103,10 @@ def test_fetch_answers_the_address_of_the_cycle_before(waits):
     memory = {address: rng.getrandbits(32) for address in (0, 4, 0xFFFF_FFFC)}
     slave = Slave(memory, waits)
     outputs = ports("core", ["valid", "word", "error"])
-    cycle = simulator(FetchMaster(), ["bus"], ["core__address", "data_done"], outputs)()
+    cycle = simulator(FetchMaster(), ["bus"], ["core__address", "core__invalidate"], outputs)()
     before, address, unanswered = None, 0, 0
     for _ in range(3000):
-        valid, word, error = cycle(slave.answer, address, rng.getrandbits(1))
+        valid, word, error = cycle(slave.answer, address, 0)
         if valid:
             assert before is not None
             assert (None if error else word) == memory.get(before)
@@ -114,6 +114,20 @@ def test_fetch_answers_the_address_of_the_cycle_before(waits):
         assert unanswered <= 2 * max(waits)
         before, address = address, rng.choice([*memory, 8, *[address] * 6])
     assert all((each.we, each.sel) == (0, 0b1111) for each in slave.finished)
+
+
+@WAITS
+@pytest.mark.parametrize("delay", range(10))
+def test_a_word_that_is_kept_or_on_its_way_is_read_again_after_an_invalidation(waits, delay):
+    slave = Slave({0: 1}, waits)
+    outputs = ports("core", ["valid", "word"])
+    cycle = simulator(FetchMaster(), ["bus"], ["core__address", "core__invalidate"], outputs)()
+    for _ in range(delay):
+        cycle(slave.answer, 0, 0)
+    cycle(slave.answer, 0, 1)
+    slave.memory[0] = 2  # the latest moment that tells a new read from one that had begun
+    answers = [cycle(slave.answer, 0, 0) for _ in range(20)]
+    assert {word for valid, word in answers if valid} == {2}
 
 
 @WAITS

@@ -139,13 +139,14 @@ def test_a_stall_names_the_instruction_that_it_waits_for():
         assert (stall["reason"], stall["cause"]) == (f"{reason} result", cause["index"])
 
 
-def test_a_pair_moves_together_and_a_wrong_prediction_flushes_twice():
+def test_a_pair_moves_together_and_a_wrong_prediction_is_flushed():
     text = "li a0, 1; fence; 1: lw a1, -4(sp); addi a0, a0, -1; bnez a0, 1b; nop"
-    _, _, load, add, branch, skipped, again, *_ = body(text, Config.preset("btf"))
+    _, _, load, add, branch, *wrong, after = body(text, Config.preset("btf"))
     assert load["stages"] == add["stages"] and load["beside"] == add["beside"] + 1
-    assert branch["bubbles"] == {"loop exit": 2}
-    assert (skipped["pc"], again["pc"]) == (branch["pc"] + 4, load["pc"])
-    assert drawn(skipped) == drawn(again) == "FP"
+    assert branch["bubbles"] == {"loop exit": 3}
+    flushed = [(each["pc"] - load["pc"], drawn(each)) for each in wrong]
+    assert flushed == [(0, "FQPD"), (4, "FQPD"), (8, "FQP")]
+    assert (after["pc"], drawn(after)) == (branch["pc"] + 4, "FQPDXC--W")
 
 
 def test_a_window_is_a_part_of_the_whole_trace():

@@ -11,6 +11,7 @@ from support import host_library, slow_unless
 
 from pqcore import BackgroundInstruction
 from pqcore.extensions.keccak.instructions import keccak
+from pqcore.reference import MLDSA, MLKEM
 from pqcore.reference.keccak import permuted
 from pqcore.sim.translate import c_text
 
@@ -47,8 +48,9 @@ def check(program, slices=64):
             assert ctx.get(unit.ready) and not ctx.get(unit.busy)
             await ctx.tick()
             assert ctx.get(unit.done)
-            for result in record.evaluate(state, *[operand] * len(record.reads)):
-                assert ctx.get(unit.results[0]) == result, name
+            results = record.evaluate(state, *[operand] * len(record.reads))
+            for port, result in zip(unit.results, results, strict=False):
+                assert ctx.get(port) == result, name
             wait = len(record.steps(operand)) if isinstance(record, BackgroundInstruction) else 0
 
     simulator = Simulator(m)
@@ -67,7 +69,7 @@ def test_the_reference_permutation_agrees_with_hashlib():
 def test_random_instructions_back_to_back(slices):
     draw = random.Random(0)
     count = len(keccak(slices).instructions)
-    weights = [1, 6, 3, 14, 8, 8, 1, 2, 1, 0.5, 0.5, 0.5][:count]
+    weights = [1, 6, 3, 14, 8, 8, 1, 2, 1, 0.5, 0.5, 0.5, 8, 3, 2][:count]
     names = draw.choices(NAMES[:count], weights=weights, k=600 if slices == 64 else 200)
     check([(name, draw.getrandbits(32)) for name in names] + READ_ALL, slices)
 
@@ -81,6 +83,25 @@ def test_every_position_is_written_and_read_at_once(slices):
         + [step for each in zip(steps, operands, strict=True) for step in zip(*each, strict=True)],
         slices,
     )
+
+
+def test_the_samplers_at_the_edges_of_their_moduli():
+    near = {q: (0, q - 257, q - 2, q - 1, q, q + 1, q + 255) for q in (MLKEM.q, MLDSA.q)}
+    candidates = [("uniform12", a | b << 12) for a in near[MLKEM.q] for b in near[MLKEM.q]]
+    candidates += [("uniform23", a | top << 23) for a in near[MLDSA.q] for top in (0, 1)]
+    for tally in (0, 0xABC_001 << 8):  # an even count and an odd one
+        steps = (
+            [
+                ("clear", 0),
+                ("tally", tally),
+                ("absorb", bits),
+                ("seek", 0),
+                (name, 64),
+                ("tally", 0),
+            ]
+            for name, bits in candidates
+        )
+        check([step for each in steps for step in each])
 
 
 def test_a_chain_step_is_shake256():
