@@ -26,7 +26,7 @@ DATA_BUS = wiring.Signature(
         "request": Out(1),
         "address": Out(32),
         "write": Out(1),
-        "lanes": Out(4),
+        "byte_enables": Out(4),
         "write_data": Out(32),
         "done": In(1),
         "read_data": In(32),
@@ -67,14 +67,14 @@ class DataBus(wiring.PureInterface):
     """A request lasts one cycle and cannot be refused; `done` answers it in a later cycle.
 
     The next request comes in the cycle of `done` at the earliest. `write` is high only beside
-    `request`. `lanes` has a bit for each byte of the word that is moved. `error` counts only beside
-    `done`.
+    `request`. `byte_enables` has a bit for each byte of the word that is moved. `error` counts only
+    beside `done`.
     """
 
     request: Signal
     address: Signal
     write: Signal
-    lanes: Signal
+    byte_enables: Signal
     write_data: Signal
     done: Signal
     read_data: Signal

@@ -11,13 +11,17 @@
                         |     +-- results in flight -+            v
                         +------------------------------------ regfile.py
 
-hazards.py decides when the stages wait, and stages.py lists what passes between them.
+Commit is the textbook's memory stage, and also where traps are taken. commit.py holds the control
+of the instruction there, and slot 0 holds its result.
+
+hazards.py decides when the stages wait, and stages.py lists what passes between them. Read those
+two next. Any function from `units.mapper` is plain logic, in a shape that synthesises well.
 
 Decode, execute and write-back together are a *pipe*. This core has one. The folder `paired` adds a
 second, to issue two instructions a cycle.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from amaranth.hdl import Assert, Cat, Const, EnableInserter, Module, Value
 from amaranth.lib import wiring
@@ -39,7 +43,7 @@ from pqcore.pipeline.hazards import Hazards
 from pqcore.pipeline.regfile import RegisterFile
 from pqcore.pipeline.shared_bus import SharedBus
 from pqcore.pipeline.stack_guard import StackGuard
-from pqcore.pipeline.stages import Repertoire, in_flight_signature
+from pqcore.pipeline.stages import InFlight, Repertoire, in_flight_signature
 from pqcore.pipeline.units import Units
 from pqcore.pipeline.watch.probe import PROBE
 from pqcore.pipeline.watch.retire import RETIRED, Standing, retired
@@ -66,7 +70,7 @@ class Core(wiring.Component):
     retired: list[View]  # for each pipe. These two are there only with `retire_port`
     probe: View
 
-    forwarding: type[Forwarding] = Forwarding
+    forwarding_class: type[Forwarding] = Forwarding
 
     def __init__(
         self,
@@ -89,7 +93,7 @@ class Core(wiring.Component):
         self._hazards = Hazards()
         self._flow = self._hazards.flow
         self._pipes = [self._make_pipe(each) for each in repertoires]
-        self._main, self._memory = self._pipes[0], self._pipes[-1]  # the last loads and stores
+        self._main, self._load_store = self._pipes[0], self._pipes[-1]  # here, the same pipe
         super().__init__(
             {
                 "fetch": Out(FETCH_BUS),
@@ -105,7 +109,7 @@ class Core(wiring.Component):
     def _make_pipe(self, repertoire: Repertoire) -> Pipe:
         execute, commit = Execute(repertoire), self._commit
         kind, uses_unit = execute.instruction.kind, execute.instruction.unit
-        makers = [
+        makers = [  # what is made in commit can be used two cycles after its instruction issued
             Maker(kind.load, timing.COMMIT_LATENCY, [commit.loaded]),
             Maker(kind.csr, timing.COMMIT_LATENCY, [commit.csr_value]),
         ]
@@ -143,7 +147,7 @@ class Core(wiring.Component):
             self._connect_watchers(m)
         return m
 
-    def _unless_frozen(self, part: wiring.Component) -> wiring.Component:
+    def _unless_frozen(self, part: Any) -> Any:
         return EnableInserter(self._flow.advance)(part)
 
     def _connect_fetch(self, m: Module) -> None:
@@ -180,15 +184,13 @@ class Core(wiring.Component):
 
     def _connect_operands(self, m: Module) -> Value:
         """A `Forwarding` for each operand. Gives whether one is missing."""
-        config, kind = self._config, self.forwarding
-        lanes = config.write_ports
-        regfile = RegisterFile(
-            read_ports=config.read_ports, write_ports=lanes, at_once=kind.reads_file_at_once
-        )
+        ports, lanes = self._config.read_ports, self._config.write_ports
+        at_once = self.forwarding_class.reads_file_at_once
+        regfile = RegisterFile(read_ports=ports, write_ports=lanes, at_once=at_once)
         m.submodules.regfile = self._unless_frozen(regfile)
 
         # The lanes of all pipes, side by side.
-        in_flight = in_flight_signature(self._slots, lanes).create(path=("in_flight",))
+        in_flight = InFlight(in_flight_signature(self._slots, lanes), path=("in_flight",))
         for slot in range(self._slots):
             rows = [pipe.writeback.in_flight for pipe in self._pipes]
             in_flight.now[slot] = [result for row in rows for result in row.now[slot]]
@@ -196,20 +198,20 @@ class Core(wiring.Component):
         for result, port in zip(in_flight.next[-1], regfile.writes, strict=True):
             m.d.comb += port.eq(result)
 
+        operands = [(pipe, n) for pipe in self._pipes for n in range(len(pipe.execute.operands))]
         missing = []
-        for decode, execute, _ in self._pipes:
-            for index, operand in enumerate(execute.operands):
-                forwarding, port = kind(self._slots, lanes), len(missing)
-                m.submodules[f"forwarding{port}"] = self._unless_frozen(forwarding)
-                wiring.connect(m, in_flight, forwarding.in_flight)
-                wiring.connect(m, forwarding.file, regfile.reads[port])
-                m.d.comb += [
-                    forwarding.in_decode.eq(decode.decoded.sources[index]),
-                    forwarding.in_execute.eq(execute.instruction.sources[index]),
-                    forwarding.stall.eq(self._flow.stall),
-                    operand.eq(forwarding.operand),
-                ]
-                missing.append(execute.running & forwarding.missing)
+        for port, ((decode, execute, _), index) in enumerate(operands):
+            forwarding = self.forwarding_class(self._slots, lanes)
+            m.submodules[f"forwarding{port}"] = self._unless_frozen(forwarding)
+            wiring.connect(m, in_flight, forwarding.in_flight)
+            wiring.connect(m, forwarding.file, regfile.reads[port])
+            m.d.comb += [
+                forwarding.in_decode.eq(decode.decoded.sources[index]),
+                forwarding.in_execute.eq(execute.instruction.sources[index]),
+                forwarding.stall.eq(self._flow.stall),
+                execute.operands[index].eq(forwarding.operand),
+            ]
+            missing.append(execute.running & forwarding.missing)
         return named(m, "operand_missing", Cat(missing).any())
 
     def _connect_hazards(self, m: Module, operand_missing: Value) -> None:
@@ -255,12 +257,12 @@ class Core(wiring.Component):
 
     def _connect_data_bus(self, m: Module) -> None:
         bus = self._share_data_bus(m) if self._config.has_coprocessor else self.data
-        request = self._memory.execute.request
+        request = self._load_store.execute.request
         m.d.comb += [
             bus.request.eq(request.request),
             bus.write.eq(request.write),
             bus.address.eq(request.address),
-            bus.lanes.eq(request.lanes),
+            bus.byte_enables.eq(request.byte_enables),
             bus.write_data.eq(request.write_data),
             self._commit.bus_done.eq(bus.done),
             self._commit.bus_error.eq(bus.error),
@@ -272,7 +274,7 @@ class Core(wiring.Component):
         m.submodules.shared_bus = shared = SharedBus()
         wiring.connect(m, wiring.flipped(self.data), shared.bus)
         wiring.connect(m, self._units.memory, shared.coprocessor)
-        execute, commit = self._memory.execute, self._commit
+        execute, commit = self._load_store.execute, self._commit
         is_access = execute.instruction.kind.load | execute.instruction.kind.store
         is_its_trap = commit.instruction.cause.as_value() == Cause.COPROCESSOR_FAULT
         m.d.comb += [

@@ -3,6 +3,13 @@
 The work is shared between the ALU, `Branch` and `LoadStore`, while `Traps` looks for a reason to
 stop. Nothing with a lasting effect starts unless the older instruction in commit finishes in the
 same cycle, without a trap or a redirect. That is what makes traps precise.
+
+Four signals say how far the instruction has come:
+
+    present    it is here, and is not a bubble
+    running    and it is to be run, stalled or not, where another is here only to trap
+    starting   and it has its operands, so it may jump, or give work to memory or a unit
+    issuing    it leaves for commit at the end of this cycle, unless the pipeline is frozen
 """
 
 from collections.abc import Callable
@@ -26,24 +33,26 @@ from pqcore.units.logic import named
 
 
 class Execute(wiring.Component):
-    decoded: data.View  # the next instruction
-    interrupt: data.View  # to be taken in its place
+    # Inputs.
+    decoded: data.View  # the instruction in decode
+    interrupt: data.View  # if there is one, that instruction enters only to trap
     flow: data.View
 
-    # About the instruction that is here.
+    # Inputs about the instruction that is here.
     operands: list[Signal]
-    may_start: Signal  # no operand is missing
+    may_start: Signal  # no operand is missing, and no partner holds it back
     following_pc: Signal  # its pc + 4
     refused_by_unit: Signal
     coprocessor_failed: Signal
     stack_overflow: Signal
     wrong_path: Signal  # a branch that issues beside it, and is older, goes elsewhere
 
+    # Outputs about it.
     instruction: data.View
-    present: Signal  # it is not a bubble
-    running: Signal  # nor is it here only to trap
-    starting: Signal  # it has its operands, and the instruction in commit cannot cancel it any more
-    issuing: Signal  # it moves on to commit, unless the pipeline is frozen
+    present: Signal
+    running: Signal
+    starting: Signal
+    issuing: Signal
     alu_b: Signal  # the second operand, or the immediate
     result: Signal
     jump: data.View

@@ -5,7 +5,8 @@ instruction's result. If several are, it is the youngest one's. If none is, the 
 register file.
 
 Comparing register numbers takes too long for execute. So it is done while the instruction is in
-decode, and the answer is kept as the operand's `place`: one bit for each place that it can be.
+decode, and the answer is kept as the operand's `place`: one bit for each place that it can be. For
+x0, no bit is set, and the operand is zero.
 """
 
 from amaranth.hdl import Assert, Cat, Module, Mux, Signal, Value
@@ -81,14 +82,15 @@ class Forwarding(wiring.Component):
         writes_it = Cat(each.used & (each.number == source.number) for _, each in candidates)
         youngest, no_writer = first_set(m, writes_it)
 
-        m.d.comb += self.file.query.eq(source.number)
+        m.d.comb += self.file.bank_query.eq(source.number)
         with m.If(source.used):
             m.d.comb += Cat(bit for bit, _ in candidates).eq(youngest)
             m.d.comb += found.in_file.eq(Mux(no_writer, self.file.bank, 0))
         return found
 
     def moved_on(self, m: Module, place: data.View) -> data.View:
-        """The same for an instruction that stalls: results move one slot on, and then stay put."""
+        """The same during a stall. The older instruction goes on, so the place follows its result:
+        one slot a cycle, and then into the register file."""
         moved = Signal(self.place_layout)
         for slot in range(1, len(place.in_flight)):
             m.d.comb += moved.in_flight[slot].eq(place.in_flight[slot - 1])

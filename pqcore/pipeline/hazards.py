@@ -1,4 +1,4 @@
-"""Hazards: every reason for which the pipeline waits, or drops an instruction.
+"""Hazards: why the pipeline waits, and when it drops instructions.
 
 A *stall* keeps the instruction in execute, and those behind it, while older ones move on. Take a
 load and a use of its result:
@@ -10,9 +10,11 @@ load and a use of its result:
 
 Memory answers during cycle 2, too late for the ALU. So in that cycle the load's result is
 `pending` (writeback.py), the operand is `missing` (forwarding.py), and the addi stalls. In cycle 3
-the loaded word is in a register of the pipeline, and forwarding hands it to the addi.
+the loaded word is in a register of the pipeline, and forwarding hands it to the addi. Decode has no
+register to hold during the stall: fetch just reads the same word again.
 
-A *freeze* stops every stage, while the instruction in commit waits for an answer.
+A *freeze* stops every stage, while the instruction in commit waits for an answer. A slow fetch
+needs neither: it sends a bubble down the pipeline.
 
 When the flow of the program changes, the instructions behind are on the wrong path. A taken branch
 in execute *discards* those before execute. A redirect from commit *flushes* execute's as well.

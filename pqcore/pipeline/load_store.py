@@ -13,7 +13,9 @@ from pqcore.pipeline.patterns import field_value
 from pqcore.units.logic import named, one_hot_mux
 
 # The signals that the core drives on the data bus.
-REQUEST = data.StructLayout({"request": 1, "write": 1, "address": 32, "lanes": 4, "write_data": 32})
+REQUEST = data.StructLayout(
+    {"request": 1, "write": 1, "address": 32, "byte_enables": 4, "write_data": 32}
+)
 
 
 class LoadStore(wiring.Component):
@@ -50,7 +52,7 @@ class LoadStore(wiring.Component):
             out.request.eq(goes_out & ~self.wrong_path),
             out.write.eq(goes_out & kind.store),
             out.address.eq(address),
-            out.lanes.eq(_byte_lanes(funct3, address)),
+            out.byte_enables.eq(_byte_enables(funct3, address)),
             out.write_data.eq(_store_data(funct3, self.value)),
         ]
 
@@ -63,13 +65,13 @@ def _is_misaligned(funct3: Value, address: Value) -> Value:
     return (is_half | is_word) & address[0] | is_word & address[1]
 
 
-def _byte_lanes(funct3: Value, address: Value) -> Value:
+def _byte_enables(funct3: Value, address: Value) -> Value:
     is_half, is_word = funct3[0], funct3[1]
     return Mux(is_word, 0b1111, Mux(is_half, Mux(address[1], 0b1100, 0b0011), 1 << address[:2]))
 
 
 def _store_data(funct3: Value, value: Value) -> Value:
-    """The value in every place where it could be wanted; the lanes pick one."""
+    """The value in every place where it could be wanted; the byte enables pick one."""
     is_half, is_word = funct3[0], funct3[1]
     return Mux(is_word, value, Mux(is_half, value[:16].replicate(2), value[:8].replicate(4)))
 

@@ -14,15 +14,18 @@ from pqcore.pipeline.stages import RESULT
 
 def read_port_signature(banks: int) -> wiring.Signature:
     return wiring.Signature(
-        {"number": Out(5), "words": In(32).array(banks), "query": Out(5), "bank": In(banks)}
+        {"number": Out(5), "words": In(32).array(banks), "bank_query": Out(5), "bank": In(banks)}
     )
 
 
 class ReadPort(wiring.PureInterface):
+    """It takes two registers' numbers. The bank is found for the instruction in decode, while
+    during a stall the words are read for the instruction in execute."""
+
     number: Signal
     words: list[Signal]  # what each bank has for register `number`
-    query: Signal
-    bank: Signal  # one-hot: the bank that has the latest value of register `query`, in this cycle
+    bank_query: Signal
+    bank: Signal  # one-hot, and at once: which bank has the latest value of register `bank_query`
 
 
 class RegisterFile(wiring.Component):
@@ -69,6 +72,6 @@ class RegisterFile(wiring.Component):
                 updated = updated | mask if writer == bank else updated & ~mask
             m.d.sync += table.eq(updated)
         for port in self.reads:
-            others = Cat(table.bit_select(port.query, 1) for table in tables)
+            others = Cat(table.bit_select(port.bank_query, 1) for table in tables)
             m.d.comb += port.bank.eq(Cat(~others.any(), others) if tables else Const(1))
         return m

@@ -56,7 +56,7 @@ class SharedBus(wiring.Component):
         m.d.sync += Assert(~(own & lent), "the bus owes two answers")
         m.d.sync += Assert(~(pipeline.request & is_parked), "a request overtakes a parked one")
 
-        fresh = Cat(pipeline.address, pipeline.lanes, pipeline.write_data)
+        fresh = Cat(pipeline.address, pipeline.byte_enables, pipeline.write_data)
         guests = Cat(guest.address, Const(0b1111), guest.write_data)
         parked, answer = Signal(len(fresh), reset_less=True), Signal(32, reset_less=True)
         with m.If(~is_parked):
@@ -69,7 +69,7 @@ class SharedBus(wiring.Component):
             bus.write.eq(
                 free & (pipeline.write | is_parked & parked_write) | granted & guest.write
             ),
-            Cat(bus.address, bus.lanes, bus.write_data).eq(
+            Cat(bus.address, bus.byte_enables, bus.write_data).eq(
                 Mux(self.claimed, fresh, Mux(is_parked, parked, guests))
             ),
             pipeline.done.eq(own & bus.done),

@@ -117,8 +117,9 @@ class InFlight(wiring.PureInterface):
     """The results between execute and the register file, as `now[slot][lane]`.
 
     Slot 0 is the commit stage, and each later slot is one cycle further on. A lane is one write
-    port of the register file: an instruction with two results uses two lanes.
+    port of the register file. Plain RV32IM has one lane, and an instruction with two results uses
+    two.
     """
 
     now: list[list[data.View]]
-    next: list[list[data.View]]  # what `now` will be after this cycle
+    next: list[list[data.View]]  # what `now` will be, unless an instruction stalls or is cancelled

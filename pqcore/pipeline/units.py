@@ -12,7 +12,7 @@ from pqcore.pipeline.patterns import field_value
 from pqcore.pipeline.stages import Repertoire, decoded_layout
 from pqcore.units.coprocessor import MEMORY_PORT, Coprocessor, MemoryPort
 from pqcore.units.interface import StatefulUnit, Unit
-from pqcore.units.logic import named, one_hot_mux
+from pqcore.units.logic import named, one_hot_mux, registered
 
 
 class Units(wiring.Component):
@@ -104,10 +104,10 @@ class Units(wiring.Component):
     def _kept_while_frozen(self, m: Module, unit: StatefulUnit) -> list[Value]:
         """A unit shows its results for one cycle, but a load or store beside it may take longer."""
         name, frozen = unit.extension.name, self.bus_stalls_partner
-        was_taken = named(m, f"{name}_was_taken", unit.valid & unit.ready, registered=True)
+        was_taken = registered(m, f"{name}_was_taken", unit.valid & unit.ready)
         m.d.sync += Assert(unit.done | ~was_taken, f"{name} is prompt, but did not answer at once")
 
-        was_frozen = named(m, f"{name}_was_frozen", frozen, registered=True)
+        was_frozen = registered(m, f"{name}_was_frozen", frozen)
         results = []
         for result in unit.results:
             kept = Signal(32, name=f"{name}_kept", reset_less=True)

@@ -8,7 +8,8 @@ slot a cycle. Its result joins it on the way, when the ALU, memory or a unit has
     latency 3 (a multiply)   is ready in slot 2, and so on
 
 Every instruction writes its registers as it enters the last slot. So results are written in order,
-and never compete for a port.
+and never compete for a port. There is a slot for each latency, so plain RV32IM has three. No core
+has fewer, and so a trap in commit cancels a result a cycle before it would be written.
 """
 
 from collections.abc import Sequence
@@ -19,7 +20,7 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from pqcore.pipeline.stages import REGISTER, InFlight, in_flight_signature
-from pqcore.units.logic import at_most_one, named, one_hot_mux
+from pqcore.units.logic import at_most_one, one_hot_mux, registered
 
 
 class Maker(NamedTuple):
@@ -27,7 +28,7 @@ class Maker(NamedTuple):
 
     is_used: Value  # by the instruction in execute
     latency: int
-    results: Sequence[Value]  # by lane. They show `latency` - 1 cycles after that instruction's
+    results: Sequence[Value]  # by lane, `latency` - 1 cycles after the instruction is in execute
 
 
 class Writeback(wiring.Component):
@@ -57,15 +58,18 @@ class Writeback(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         self._move_registers(m)
-        self._move_values(m)
+        uses = self._move_uses(m)
+        self._mark_pending(m, uses)
+        self._move_values(m, uses)
         return m
 
     def _move_registers(self, m: Module) -> None:
         """`next` does not show that an instruction stalls or is cancelled, which is known late.
-        That does no harm, since whatever would read its result is then held or cancelled too."""
+        That does no harm, since whatever would read its result is then held or cancelled too, and
+        the register file is written from a later slot."""
         now, following = self.in_flight.now, self.in_flight.next
-        for lane, destination in enumerate(self.destinations):
-            entering = following[0][lane].register
+        for lane in range(len(self.destinations)):
+            destination, entering = self.destinations[lane], following[0][lane].register
             m.d.comb += entering.eq(Cat(destination.used & self.present, destination.number))
             for slot in range(1, len(now)):
                 m.d.comb += following[slot][lane].register.eq(now[slot - 1][lane].register)
@@ -79,37 +83,43 @@ class Writeback(wiring.Component):
             with m.If(self.cancelled):
                 m.d.sync += held[1].used.eq(0)
 
-    def _move_values(self, m: Module) -> None:
-        # These two describe the instruction that is about to enter the slot.
-        uses: Value = Cat(maker.is_used for maker in self._makers)
-        values: dict[int, Value] = {0: self.alu_result}  # by lane, once it can have a value
-        m.d.sync += Assert(~self.issuing | at_most_one(uses), "a result has two makers")
+    def _move_uses(self, m: Module) -> list[Value]:
+        """For each slot, a bit for each maker: the instruction that is about to enter uses it."""
+        uses: list[Value] = [Cat(maker.is_used for maker in self._makers)]
+        m.d.sync += Assert(~self.issuing | at_most_one(uses[0]), "a result has two makers")
+        for slot in range(len(self.in_flight.now) - 1):
+            uses.append(registered(m, f"uses{slot}", uses[-1]))
+        return uses
 
-        for slot, (now, following) in enumerate(
-            zip(self.in_flight.now, self.in_flight.next, strict=True)
-        ):
-            makers = list(zip(uses, self._makers, strict=True))
-            joining = [(used, each) for used, each in makers if each.latency == slot + 1]
-            for lane in range(len(now)):
-                choices = [(used, x.results[lane]) for used, x in joining if lane < len(x.results)]
-                if (
-                    choices and slot == 0
-                ):  # the ALU gives zero for a unit that is as quick as itself
-                    values[lane] = one_hot_mux(choices) | values.get(lane, 0)
-                elif choices:
-                    values[lane] = _joined(choices, values.get(lane))
+    def _mark_pending(self, m: Module, uses: list[Value]) -> None:
+        """A result is pending in every slot before the one in which it is ready."""
+        for slot, bits in enumerate(uses):
+            makers = zip(bits, self._makers, strict=True)
+            if slower := [used for used, maker in makers if maker.latency > slot + 1]:
+                will_be_pending = Cat(slower).any()
+                pending = registered(m, f"pending{slot}", will_be_pending)
+                m.d.comb += [each.pending.eq(will_be_pending) for each in self.in_flight.next[slot]]
+                m.d.comb += [each.pending.eq(pending) for each in self.in_flight.now[slot]]
 
-            for lane, value in values.items():
-                m.d.comb += following[lane].value.eq(value)
-                name = f"value{slot}_{lane}"
-                values[lane] = named(m, name, following[lane].value, registered=True)
-                m.d.comb += now[lane].value.eq(values[lane])
-
-            if later := [used for used, each in makers if each.latency > slot + 1]:
-                pending = named(m, f"pending{slot}", Cat(later).any(), registered=True)
-                m.d.comb += [result.pending.eq(Cat(later).any()) for result in following]
-                m.d.comb += [result.pending.eq(pending) for result in now]
-            uses = named(m, f"uses{slot}", uses, registered=True)
+    def _move_values(self, m: Module, uses: list[Value]) -> None:
+        for lane in range(len(self.destinations)):
+            value = self.alu_result if lane == 0 else None  # None until the lane can have one
+            for slot, bits in enumerate(uses):
+                arriving = [
+                    (used, maker.results[lane])
+                    for used, maker in zip(bits, self._makers, strict=True)
+                    if maker.latency == slot + 1 and lane < len(maker.results)
+                ]
+                if arriving and slot == 0:
+                    # The ALU gives zero for a unit that is as quick as itself.
+                    value = one_hot_mux(arriving) | (0 if value is None else value)
+                elif arriving:
+                    value = _joined(arriving, value)
+                if value is not None:
+                    entering = self.in_flight.next[slot][lane].value
+                    m.d.comb += entering.eq(value)
+                    value = registered(m, f"value{slot}_{lane}", entering)
+                    m.d.comb += self.in_flight.now[slot][lane].value.eq(value)
 
 
 def _joined(choices: list[tuple[Value, Value]], earlier: Value | None) -> Value:

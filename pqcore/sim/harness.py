@@ -136,7 +136,7 @@ class Harness(wiring.Component):
             fetch.next_word.eq(Mux(fetch.valid, self.next_word, ~noise)),
             self.data_request.eq(bus.request),
             self.data_index.eq(self._index(bus.address)),
-            self.write_lanes.eq(Mux(bus.write, bus.lanes, 0)),
+            self.write_lanes.eq(Mux(bus.write, bus.byte_enables, 0)),
             self.write_data.eq(bus.write_data),
             bus.done.eq(delay == 1),
             bus.read_data.eq(Mux(bus.done, self.read_data, noise)),

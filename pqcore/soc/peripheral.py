@@ -9,7 +9,7 @@ PERIPHERAL_BUS = wiring.Signature(
         "selected": Out(1),
         "offset": Out(16),
         "write": Out(1),
-        "lanes": Out(4),
+        "byte_enables": Out(4),
         "write_data": Out(32),
         "read_data": In(32),
     }
@@ -22,6 +22,6 @@ class PeripheralBus(wiring.PureInterface):
     selected: Signal
     offset: Signal
     write: Signal
-    lanes: Signal
+    byte_enables: Signal
     write_data: Signal
     read_data: Signal

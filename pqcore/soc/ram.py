@@ -11,7 +11,7 @@ from amaranth.lib.wiring import In
 
 from pqcore.memory_map import BANK_BIT, BANK_SIZE, Region
 from pqcore.pipeline.bus import DATA_BUS, FETCH_BUS, DataBus, FetchBus
-from pqcore.units.logic import named, one_hot_mux
+from pqcore.units.logic import named, one_hot_mux, registered
 from pqcore.units.mapper import barrier, slow
 
 # The pipeline never uses a word that is read while it is written, which spares Yosys a bypass.
@@ -46,9 +46,9 @@ class BlockRam(wiring.Component):
             row, is_odd = data.address[3:], data.address[2]
             even = bank(0, fetch.next_address[3:], row, writes & ~is_odd)
             odd = bank(1, fetch.address[3:], row, writes & is_odd)
-            fetched_odd = named(m, "fetched_odd", fetch.address[2], registered=True)
+            fetched_odd = registered(m, "fetched_odd", fetch.address[2])
             word = Mux(fetched_odd, odd[0], even[0])
-            read_data = Mux(named(m, "read_odd", is_odd, registered=True), odd[1], even[1])
+            read_data = Mux(registered(m, "read_odd", is_odd), odd[1], even[1])
             m.d.comb += fetch.next_word.eq(Mux(fetched_odd, even[0], odd[0]))
         m.d.comb += [fetch.word.eq(word), data.read_data.eq(read_data)]
         m.d.sync += [fetch.valid.eq(1), data.done.eq(data.request)]
@@ -66,21 +66,23 @@ class BlockRam(wiring.Component):
         name, words = f"memory{number or ''}", self._words[number :: self._banks]
         part = partial(self._part, m, fetched=fetched, accessed=accessed)
         if len(self._parts) == 1:
-            return part(name, words, self._parts[0].size, enables=Mux(writes, self.data.lanes, 0))
+            return part(
+                name, words, self._parts[0].size, enables=Mux(writes, self.data.byte_enables, 0)
+            )
         fetches, loads = [], []
         for each in self._parts:
             label, is_accessed = f"{name}_from{each.base}", self._is_in(each, accessed)
             # `writes` waits for the top of the address, so it gets the last LUT to itself.
-            lanes = barrier(m, Mux(is_accessed, self.data.lanes, 0))
+            byte_enables = barrier(m, Mux(is_accessed, self.data.byte_enables, 0))
             word, loaded = part(
                 label,
                 words[each.base : each.end],
                 each.size,
-                enables=slow(m, Mux(writes, lanes, 0), nanoseconds=2),
+                enables=slow(m, Mux(writes, byte_enables, 0), nanoseconds=2),
                 is_fetched=self._is_in(each, fetched),
             )
             fetches.append(word)
-            loads.append((named(m, f"{label}_read", is_accessed, registered=True), loaded))
+            loads.append((registered(m, f"{label}_read", is_accessed), loaded))
         return [reduce(or_, fetches), one_hot_mux(loads)]
 
     def _is_in(self, part: Region, index: Value) -> Value:
@@ -110,7 +112,7 @@ class BlockRam(wiring.Component):
         second = memory.read_port()
         word = first.data
         if is_fetched is not None:
-            word = named(m, f"{name}_word", Mux(is_fetched, word, 0), registered=True)
+            word = registered(m, f"{name}_word", Mux(is_fetched, word, 0))
 
         # A paired core is larger, and farther away.
         fetch_route, read_route = (3, 8) if self._banks == 1 else (6, 10)
@@ -170,7 +172,7 @@ def _bank_primitives(m: Module, name: str, index: Value, write: Value, data: Dat
             i_CLOCK=ClockSignal(),
             i_ADDRESS=index,
             i_DATAIN=data.write_data.word_select(half, 16),
-            i_MASKWREN=Cat(lane.replicate(2) for lane in data.lanes.word_select(half, 2)),
+            i_MASKWREN=Cat(lane.replicate(2) for lane in data.byte_enables.word_select(half, 2)),
             i_WREN=write,
             i_CHIPSELECT=Const(1),
             i_STANDBY=Const(0),
@@ -190,6 +192,6 @@ def _bank_model(m: Module, name: str, index: Value, write: Value, data: DataBus)
         read.addr.eq(index),
         port.addr.eq(index),
         port.data.eq(data.write_data),
-        port.en.eq(Mux(write, data.lanes, 0)),
+        port.en.eq(Mux(write, data.byte_enables, 0)),
     ]
     return read.data

@@ -8,7 +8,7 @@ from amaranth.lib.wiring import In, Out
 
 from pqcore.errors import PqcoreError
 from pqcore.soc.uart import BYTE_PORT, BytePort
-from pqcore.units.logic import named
+from pqcore.units.logic import registered
 
 BAUD = 115_200
 MAX_BAUD_ERROR = 0.02
@@ -99,12 +99,12 @@ class Serial(wiring.Component):
         attributes = {"no_rw_check": 1, "ram_style": "block"}
         m.submodules.queue = queue = Memory(shape=8, depth=QUEUE_DEPTH, init=[], attrs=attributes)
         write, read = queue.write_port(), queue.read_port(domain="comb")
-        oldest = named(m, "oldest", read.data, registered=True)
+        oldest = registered(m, "oldest", read.data)
         port = self.port
 
         m.d.comb += [write.en.eq(arrived), write.data.eq(byte)]
         # A second register keeps the RAM's delay out of the core's load path.
-        has_oldest = named(m, "has_oldest", (read.addr != write.addr) & ~port.take, registered=True)
+        has_oldest = registered(m, "has_oldest", (read.addr != write.addr) & ~port.take)
         m.d.sync += [port.received.eq(has_oldest & ~port.take), port.received_data.eq(oldest)]
         with m.If(arrived):
             m.d.sync += write.addr.eq(write.addr + 1)

@@ -16,7 +16,7 @@ from pqcore.pipeline.core import watching_ports
 from pqcore.soc.peripheral import PERIPHERAL_BUS, PeripheralBus
 from pqcore.soc.timer import Timer
 from pqcore.soc.uart import BYTE_PORT, BytePort, Uart
-from pqcore.units.logic import named, one_hot_mux
+from pqcore.units.logic import named, one_hot_mux, registered
 from pqcore.units.mapper import all_of, barrier, slow
 
 
@@ -90,7 +90,7 @@ class Soc(wiring.Component):
             m.d.comb += self.probe.eq(core.probe)
 
         # Each device, and the addresses that it answers.
-        address, whole_word = core.data.address, core.data.lanes.all()
+        address, whole_word = core.data.address, core.data.byte_enables.all()
 
         def within(region: Region) -> Value:
             return all_of(m, _agreeing(address, region))
@@ -125,7 +125,7 @@ class Soc(wiring.Component):
         return m
 
     def _route_fetch(self, m: Module, bus: FetchBus) -> None:
-        fetched = named(m, "fetched", bus.address, registered=True)
+        fetched = registered(m, "fetched", bus.address)
         word, mapped = self.ram_fetch.word, _within(fetched, self._config.code)
         if self._boot_rom:
             words = [word for (word,) in struct.iter_unpack("<I", self._boot_rom)]
@@ -165,25 +165,25 @@ class Soc(wiring.Component):
             self.ram_data.request.eq(bus.request),
             self.ram_data.address.eq(bus.address),
             self.ram_data.write.eq(bus.write & in_ram),
-            self.ram_data.lanes.eq(bus.lanes),
+            self.ram_data.byte_enables.eq(bus.byte_enables),
             self.ram_data.write_data.eq(bus.write_data),
         ]
 
         # Devices see a request a cycle later, from registers, and answer at once.
-        offset = named(m, "offset", bus.address[:16], registered=True)
-        write = named(m, "write", bus.write, registered=True)
-        lanes = named(m, "lanes", bus.lanes, registered=True)
-        write_data = named(m, "write_data", bus.write_data, registered=True)
+        offset = registered(m, "offset", bus.address[:16])
+        write = registered(m, "write", bus.write)
+        byte_enables = registered(m, "byte_enables", bus.byte_enables)
+        write_data = registered(m, "write_data", bus.write_data)
         requested = Signal()
         m.d.sync += requested.eq(bus.request)
-        outside_ram = requested & ~named(m, "was_in_ram", in_ram, registered=True)
-        hits = named(m, "hits", Cat(hit for _, hit in devices), registered=True)
+        outside_ram = requested & ~registered(m, "was_in_ram", in_ram)
+        hits = registered(m, "hits", Cat(hit for _, hit in devices))
         for (device, _), hit in zip(devices, hits, strict=True):
             m.d.comb += [
                 device.selected.eq(requested & hit),
                 device.offset.eq(offset),
                 device.write.eq(write),
-                device.lanes.eq(lanes),
+                device.byte_enables.eq(byte_enables),
                 device.write_data.eq(write_data),
             ]
 

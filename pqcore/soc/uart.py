@@ -50,7 +50,7 @@ class Uart(wiring.Component):
             return bus.offset[2] == register // 4
 
         def touches(register: int) -> Value:
-            return bus.selected & in_word(register) & bus.lanes[register % 4]
+            return bus.selected & in_word(register) & bus.byte_enables[register % 4]
 
         # The baud rate is fixed, but a driver that sets the divisor must not print it.
         latch = Signal()

@@ -118,7 +118,7 @@ class DataMaster(wiring.Component):
                 bus.cyc.eq(1),
                 bus.we.eq(core.write),
                 bus.adr.eq(Cat(Const(0, 2), core.address[2:])),
-                bus.sel.eq(core.lanes),
+                bus.sel.eq(core.byte_enables),
                 bus.dat_w.eq(core.write_data),
             ]
         with m.Elif(core.done):

@@ -16,7 +16,7 @@ from pqcore.errors import PqcoreError
 from pqcore.isa.extension import MAX_PIPELINED_LATENCY
 from pqcore.isa.recipe import Option
 from pqcore.reference import MLDSA, MLKEM
-from pqcore.units.logic import named, one_hot_mux
+from pqcore.units.logic import named, one_hot_mux, registered
 from pqcore.units.modular import add_if_negative, modular_subtract, subtract_if_above
 from pqcore.units.modular_steps import ModularSteps, width_of
 
@@ -115,7 +115,7 @@ class Butterfly(wiring.Component):
         b_out = Mux(along["is_gs"], reduced, modular_subtract(along["held"][:width], reduced, q()))
 
         for extra in range(steps.spare_cycles):
-            a_out = named(m, f"a_delayed{extra}", a_out, registered=True)
-            b_out = named(m, f"b_delayed{extra}", b_out, registered=True)
+            a_out = registered(m, f"a_delayed{extra}", a_out)
+            b_out = registered(m, f"b_delayed{extra}", b_out)
         m.d.comb += [self.a_out.eq(a_out), self.b_out.eq(b_out)]
         return m

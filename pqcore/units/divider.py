@@ -4,7 +4,7 @@ from amaranth.hdl import Cat, Module, Mux, Signal, Value
 
 from pqcore.isa.extension import HANDSHAKE_LATENCY
 from pqcore.units.interface import StatefulUnit
-from pqcore.units.logic import named
+from pqcore.units.logic import named, registered
 
 _STEPS = 32
 LATENCY = _STEPS + 1 + HANDSHAKE_LATENCY  # one more cycle picks the result
@@ -61,7 +61,5 @@ class Divider(StatefulUnit):
             ]
 
         magnitude = Mux(wants_remainder, remainder, quotient)
-        m.d.comb += self.results[0].eq(
-            named(m, "result", _negate_if(negate, magnitude)[:32], registered=True)
-        )
+        m.d.comb += self.results[0].eq(registered(m, "result", _negate_if(negate, magnitude)[:32]))
         return m

@@ -27,19 +27,31 @@ def from_table(table: Sequence[int], index: Value) -> Value:
     return Cat(Const(each, 1 << len(index)).bit_select(index, 1) if each else 0 for each in columns)
 
 
-def named(m: Module, name: str, value: Value, *, registered: bool = False) -> Signal:
-    """`value` as a signal: in this cycle, or in the next if `registered`.
+def named(m: Module, name: str, value: Value) -> Signal:
+    """`value` as a signal.
 
     Simulators evaluate an unnamed expression again at each use, and waveforms do not show it.
     """
     signal = Signal(value.shape(), name=name, reset_less=True)
-    m.d["sync" if registered else "comb"] += signal.eq(value)
+    m.d.comb += signal.eq(value)
     return signal
+
+
+def registered(m: Module, name: str, value: Value) -> Signal:
+    """Flip-flops that take `value` in every cycle, and so show it a cycle later."""
+    signal = Signal(value.shape(), name=name, reset_less=True)
+    m.d.sync += signal.eq(value)
+    return signal
+
+
+def registered_if(is_cut: bool, m: Module, name: str, value: Value) -> Signal:
+    """For a place where a datapath may be cut into two stages."""
+    return registered(m, name, value) if is_cut else named(m, name, value)
 
 
 def delayed(m: Module, name: str, value: Value, cycles: int = 1) -> Value:
     for cycle in range(cycles):
-        value = named(m, f"{name}_{cycle + 1}", value, registered=True)
+        value = registered(m, f"{name}_{cycle + 1}", value)
     return value
 
 
@@ -53,7 +65,7 @@ class Along(dict[str, Value]):
     def keep_up(self, step: str) -> None:
         if step in self._cuts:
             for name, value in self.items():
-                self[name] = named(self._m, f"{name}_at_{step}", value, registered=True)
+                self[name] = registered(self._m, f"{name}_at_{step}", value)
 
 
 def count(m: Module, counter: Signal, *, step: Value, loads: Sequence[Value], word: Value) -> None:

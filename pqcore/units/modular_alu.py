@@ -10,7 +10,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from pqcore.units.butterfly import Butterfly
-from pqcore.units.logic import named
+from pqcore.units.logic import named, registered
 from pqcore.units.modular_steps import ModularSteps, width_of
 
 
@@ -52,6 +52,6 @@ class ModularAlu(wiring.Component):
         quotients = [Mux(steps.along["is_product"], each, 0) for each in steps.quotients(product)]
         result = steps.reduce(product, quotients) & steps.mask()
         for extra in range(steps.spare_cycles):
-            result = named(m, f"delayed{extra}", result, registered=True)
+            result = registered(m, f"delayed{extra}", result)
         m.d.comb += self.a_out.eq(result)
         return m

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
 
-from pqcore.units.logic import Along, named, one_hot_mux
+from pqcore.units.logic import Along, named, one_hot_mux, registered_if
 from pqcore.units.modular import add_if_negative, barrett, subtract_if_above
 from pqcore.units.product import partial_products, sum_partial_products
 
@@ -42,7 +42,7 @@ class ModularSteps:
     def step(self, name: str, *values: Value) -> list[Signal]:
         self.along.keep_up(name)
         cut = name in self._cuts
-        return [named(self._m, f"{name}{n}", each, registered=cut) for n, each in enumerate(values)]
+        return [registered_if(cut, self._m, f"{name}{n}", each) for n, each in enumerate(values)]
 
     def q(self) -> Value:
         return self._per_modulus([Const(each, self._width) for each in self._moduli])
@@ -64,7 +64,7 @@ class ModularSteps:
         return add_if_negative(value, self.q().shift_left(1)) & Cat(1, self.mask())
 
     def multiply(self, x: Value, y: Value) -> Signal:
-        partials = partial_products(self._m, x, y, registered="partials" in self._cuts)
+        partials = partial_products(self._m, x, y, is_cut="partials" in self._cuts)
         self.along.keep_up("partials")
         product = sum_partial_products(self._m, partials)
         return self.step("product", product[: 2 * self._width + 1])[0]

@@ -3,7 +3,7 @@
 from amaranth.hdl import Module, Mux
 
 from pqcore.units.interface import PureUnit
-from pqcore.units.logic import named
+from pqcore.units.logic import named, registered
 from pqcore.units.product import partial_products, sum_partial_products
 
 # The DSP blocks get a stage to themselves, because nextpnr cannot time a path through an iCE40's.
@@ -15,18 +15,18 @@ class Multiplier(PureUnit):
         m = Module()
         a, b = self.sources
 
-        x = named(m, "x", a, registered=True)
-        y = named(m, "y", b, registered=True)
-        wants_low = named(m, "wants_low", self.runs("mul"), registered=True)
+        x = registered(m, "x", a)
+        y = registered(m, "y", b)
+        wants_low = registered(m, "wants_low", self.runs("mul"))
         # A negative factor read as unsigned is 2^32 too large, which adds the other factor to
         # the high word. These are those two excesses, inverted.
         a_negative, b_negative = self.runs("mulh", "mulhsu") & a[-1], self.runs("mulh") & b[-1]
-        from_a = named(m, "from_a", ~Mux(a_negative, b, 0), registered=True)
-        from_b = named(m, "from_b", ~Mux(b_negative, a, 0), registered=True)
+        from_a = registered(m, "from_a", ~Mux(a_negative, b, 0))
+        from_b = registered(m, "from_b", ~Mux(b_negative, a, 0))
 
-        partials = partial_products(m, x, y, registered=True)
-        correction = named(m, "correction", (from_a + from_b + 1)[:32], registered=True)
-        gives_low = named(m, "gives_low", wants_low, registered=True)
+        partials = partial_products(m, x, y, is_cut=True)
+        correction = registered(m, "correction", (from_a + from_b + 1)[:32])
+        gives_low = registered(m, "gives_low", wants_low)
 
         *lower, high = partials
         high = named(m, "high", (high + correction + 1)[:32])

@@ -15,7 +15,7 @@ module bench;
       .clk(clk), .rst(rst), .external_interrupt(1'b0), .finished(finished),
       .ram_fetch__address(pc), .ram_fetch__valid(valid), .ram_fetch__word(word),
       .ram_data__request(request), .ram_data__address(address), .ram_data__write(write),
-      .ram_data__lanes(lanes), .ram_data__write_data(write_data),
+      .ram_data__byte_enables(lanes), .ram_data__write_data(write_data),
       .ram_data__done(done), .ram_data__read_data(read_data),
       .serial__send(send), .serial__send_data(character), .serial__can_send(1'b1),
       .serial__received(1'b0), .serial__received_data(8'b0), .serial__line_break(1'b0)

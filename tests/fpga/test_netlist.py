@@ -186,7 +186,14 @@ def test_swapping_gives_the_ram_that_synthesis_would(family, device, tmp_path):
     def routed(name, words):
         ram = BlockRam(size=4096, words=words)
         fetch, data = ram.fetch, ram.data  # all of their signals would not fit the pins
-        ports = [fetch.word, data.read_data, data.write_data, data.lanes, data.request, data.write]
+        ports = [
+            fetch.word,
+            data.read_data,
+            data.write_data,
+            data.byte_enables,
+            data.request,
+            data.write,
+        ]
         m, addresses = Module(), Signal(24)
         m.submodules.ram = ram
         m.d.comb += [fetch.address.eq(addresses[:12]), data.address.eq(addresses[12:])]
@@ -221,7 +228,9 @@ def test_the_single_port_primitives_act_as_their_model(write, tmp_path):
         steps.append(
             (request, address, writes, lanes, rng.getrandbits(32), rng.choice(addresses[:3]))
         )
-    inputs = [f"data__{name}" for name in ("request", "address", "write", "lanes", "write_data")]
+    inputs = [
+        f"data__{name}" for name in ("request", "address", "write", "byte_enables", "write_data")
+    ]
     inputs.append("fetch__unless_jump")
     model = translate(SinglePortRam(), inputs, ["fetch__valid", "fetch__word", "data__read_data"])()
     next(model)

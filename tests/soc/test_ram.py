@@ -67,7 +67,9 @@ def test_random_programs_agree_with_the_model(config):
 def test_block_ram_keeps_each_word_apart(banks):
     rng, size = random.Random(0), 28 * KIB
     words = ram_contents.placeholder(size)
-    inputs = [f"data__{name}" for name in ("request", "write", "lanes", "address", "write_data")]
+    inputs = [
+        f"data__{name}" for name in ("request", "write", "byte_enables", "address", "write_data")
+    ]
     inputs += ["fetch__address", "fetch__next_address"]
     outputs = ["data__read_data", "fetch__word", "fetch__next_word"]
     ram = translate(BlockRam(size=size, words=words, banks=banks), inputs, outputs)()

@@ -134,7 +134,7 @@ def test_a_word_that_is_kept_or_on_its_way_is_read_again_after_an_invalidation(w
 def test_each_load_and_store_is_one_transfer(waits):
     rng = random.Random(2)
     slave = Slave({0: 0, 4: 0, 0xFFFF_FFFC: 0}, waits)
-    inputs = ports("core", ["request", "address", "write", "lanes", "write_data"])
+    inputs = ports("core", ["request", "address", "write", "byte_enables", "write_data"])
     outputs = ports("core", ["done", "read_data", "error"])
     cycle = simulator(DataMaster(), ["bus"], inputs, outputs)()
     asked = []

@@ -11,7 +11,7 @@ from amaranth.lib import enum, wiring
 from amaranth.lib.wiring import In, Out
 
 from pqcore.primitives.backends.montgomery import RADIX
-from pqcore.units.logic import Along, named
+from pqcore.units.logic import Along, registered, registered_if
 from pqcore.units.modular import signed_digits
 from pqcore.units.product import partial_products, sum_partial_products
 
@@ -96,11 +96,11 @@ class MontgomeryButterfly(wiring.Component):
             along.keep_up(name)
             cut = name in self._cuts
             words = (value[:32].as_signed() for value in values)
-            return [named(m, f"{name}{n}", word, registered=cut) for n, word in enumerate(words)]
+            return [registered_if(cut, m, f"{name}{n}", word) for n, word in enumerate(words)]
 
         x, y = step("operands", Mux(is_gs, a - b, b), Mux(is_mul, a, self.z))
 
-        partials = partial_products(m, x, y, registered="partials" in self._cuts)
+        partials = partial_products(m, x, y, is_cut="partials" in self._cuts)
         along.keep_up("partials")
         product = sum_partial_products(m, partials)
         low, high = step("product", product[:32], product[32:])
@@ -112,7 +112,7 @@ class MontgomeryButterfly(wiring.Component):
         a_out = Mux(along["is_gs"], along["held"], along["held"] + reduced)[:32]
         b_out = Mux(along["is_gs"], reduced, along["held"] - reduced)[:32]
         for extra in range(self.latency - 1 - len(self._cuts)):
-            a_out = named(m, f"a_delayed{extra}", a_out, registered=True)
-            b_out = named(m, f"b_delayed{extra}", b_out, registered=True)
+            a_out = registered(m, f"a_delayed{extra}", a_out)
+            b_out = registered(m, f"b_delayed{extra}", b_out)
         m.d.comb += [self.a_out.eq(a_out), self.b_out.eq(b_out)]
         return m

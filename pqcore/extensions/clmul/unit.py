@@ -4,7 +4,7 @@ from amaranth.hdl import Module, Mux
 
 from pqcore import Extension, Instruction, PureUnit
 from pqcore.units.carryless import carryless_product
-from pqcore.units.logic import named
+from pqcore.units.logic import named, registered
 
 from .kernels import PROVIDERS
 
@@ -12,8 +12,8 @@ from .kernels import PROVIDERS
 class CarrylessMultiplier(PureUnit):
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        a, b = (named(m, n, x, registered=True) for n, x in zip("ab", self.sources, strict=True))
-        gives_high = named(m, "gives_high", self.runs("clmulh"), registered=True)
+        a, b = (registered(m, n, x) for n, x in zip("ab", self.sources, strict=True))
+        gives_high = registered(m, "gives_high", self.runs("clmulh"))
         product = named(m, "product", carryless_product(a, b))
         words = Mux(gives_high, product[32:], product[:32]), product[32:]
         m.d.comb += [port.eq(word) for port, word in zip(self.results, words, strict=False)]

@@ -7,7 +7,7 @@ from amaranth.hdl import Cat, Module, Mux, Value
 
 from pqcore import PureUnit
 from pqcore.reference.carryless import AES_POLYNOMIAL
-from pqcore.units.logic import named
+from pqcore.units.logic import named, registered
 
 
 class CodesUnit(PureUnit):
@@ -19,13 +19,13 @@ class CodesUnit(PureUnit):
         is_product = self.runs("hqc.mul4")
         products = Cat(_product(m, a.word_select(n, 8), b.word_select(n, 8)) for n in range(4))
         # A product takes the place of the best rank so far, and nothing beats it.
-        held = named(m, "held", Mux(is_product, products, a), registered=True)
-        may_rise = named(m, "may_rise", ~is_product, registered=True)
+        held = registered(m, "held", Mux(is_product, products, a))
+        may_rise = registered(m, "may_rise", ~is_product)
 
         # A negative low half has borrowed 1 from the high half.
         f = named(m, "f", Mux(self.runs("hqc.peak_high"), b[16:] + b[15], b[:16])[:16])
         magnitude = (f ^ f[-1].replicate(16)) + f[-1]
-        rank = named(m, "rank", Cat(f[-1], ~a[:7], magnitude[:16]), registered=True)
+        rank = registered(m, "rank", Cat(f[-1], ~a[:7], magnitude[:16]))
 
         index, best = held[:8], held[8:]
         m.d.comb += self.results[0].eq(Cat(index, Mux(may_rise & (rank > best), rank, best)))

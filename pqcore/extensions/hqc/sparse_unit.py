@@ -9,7 +9,7 @@ from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib.memory import Memory, ReadPort
 
 from pqcore import StatefulUnit
-from pqcore.units.logic import delayed, named
+from pqcore.units.logic import delayed, named, registered, registered_if
 
 POSITION_BITS = 16
 WINDOW_BITS = 64
@@ -31,11 +31,9 @@ class SparseUnit(StatefulUnit):
 
         # An instruction acts in its second cycle, so `valid`, which comes late, drives little.
         def acts(name: str) -> Value:
-            return named(m, f"is_{name}", taken & self.runs(f"sparse.{name}"), registered=True)
+            return registered(m, f"is_{name}", taken & self.runs(f"sparse.{name}"))
 
-        first, second = (
-            named(m, f"source{n}", x, registered=True) for n, x in enumerate(self.sources)
-        )
+        first, second = (registered(m, f"source{n}", x) for n, x in enumerate(self.sources))
 
         is_owned, n = Signal(), Signal(POSITION_BITS)
         words_loaded, terms_loaded = Signal(range(DENSE_WORDS)), Signal(range(TERMS))
@@ -107,7 +105,7 @@ class SparseUnit(StatefulUnit):
         self, m: Module, banks: list[ReadPort], offset: Value, position: Value, n: Value
     ) -> Value:
         """The dense bits from (offset - position) mod n on, three cycles later."""
-        difference = named(m, "difference", offset - position, registered=True)
+        difference = registered(m, "difference", offset - position)
         start = named(m, "start", (difference + Mux(difference[-1], n, 0))[:POSITION_BITS])
 
         for number, bank in enumerate(banks):
@@ -116,20 +114,20 @@ class SparseUnit(StatefulUnit):
         # Each step shifts by one bit of `start`, and keeps only what the later steps can reach.
         bits, shift = (
             Cat(bank.data for bank in banks).replicate(2),
-            named(m, "shift", start[:7], registered=True),
+            registered(m, "shift", start[:7]),
         )
         for step in reversed(range(len(shift))):
             reach = WINDOW_BITS + (1 << step) - 1
             bits = Mux(shift[step], bits[1 << step :][:reach], bits[:reach])
-            bits = named(m, f"shifted{step}", bits, registered=step == 4)
+            bits = registered_if(step == 4, m, f"shifted{step}", bits)
             if step == 4:
-                shift = named(m, "fine_shift", shift[:step], registered=True)
+                shift = registered(m, "fine_shift", shift[:step])
         return bits
 
     def _flipped(self, m: Module, window: Value, flip: Value) -> Value:
         """The bit at `flip` if it lies in the window, three cycles later."""
         is_inside = delayed(m, "is_inside", flip[_IN_WINDOW:] == window, 2)
         place = delayed(m, "place", flip[:_IN_WINDOW], 2)
-        row = named(m, "row", is_inside << place[3:], registered=True)
-        column = named(m, "column", Const(1) << place[:3], registered=True)
+        row = registered(m, "row", is_inside << place[3:])
+        column = registered(m, "column", Const(1) << place[:3])
         return Cat(Mux(each, column, 0) for each in row)

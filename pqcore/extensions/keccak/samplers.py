@@ -9,7 +9,7 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from pqcore.reference import MLDSA, MLKEM
-from pqcore.units.logic import named
+from pqcore.units.logic import named, registered
 
 MLKEM_BITS, MLDSA_BITS = MLKEM.q.bit_length(), MLDSA.q.bit_length()
 
@@ -58,10 +58,8 @@ class Samplers(wiring.Component):
         m.d.comb += self.address.eq(self.operand + words.shift_left(2))
 
         fields = self.next_bits[:MLKEM_BITS], self.next_bits[MLKEM_BITS:]
-        fits = named(m, "fits", Cat(_is_below(x, MLKEM.q) for x in fields), registered=True)
-        fits23 = named(
-            m, "fits23", _is_below(self.next_bits[:MLDSA_BITS], MLDSA.q), registered=True
-        )
+        fits = registered(m, "fits", Cat(_is_below(x, MLKEM.q) for x in fields))
+        fits23 = registered(m, "fits23", _is_below(self.next_bits[:MLDSA_BITS], MLDSA.q))
 
         with m.If(self.samples12):
             first, second = self.bits[:MLKEM_BITS], self.bits[MLKEM_BITS:]

@@ -26,7 +26,7 @@ from pqcore.reference.keccak import (
     ROUNDS,
     lane,
 )
-from pqcore.units.logic import from_table, named
+from pqcore.units.logic import from_table, named, registered
 
 from .chain import CHAINS, LOADS, ChainInput
 from .samplers import Samplers
@@ -136,7 +136,7 @@ class KeccakUnit(StatefulUnit):
         ]
 
         def later(name: str, value: Value) -> Value:
-            return named(m, name, value, registered=True)
+            return registered(m, name, value)
 
         telling = later("telling", self.runs("keccak.tell"))
         three_bytes = later("three_bytes", self.runs("keccak.squeeze", "keccak.squeeze3"))

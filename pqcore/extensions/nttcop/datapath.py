@@ -6,7 +6,7 @@ from amaranth.lib.wiring import In, Out
 
 from pqcore import Butterfly
 from pqcore.reference import MLDSA, MLKEM
-from pqcore.units.logic import named
+from pqcore.units.logic import named, registered
 from pqcore.units.modular import signed_operand
 
 from .modes import LANES, MODE, ROWS, WIDTH
@@ -52,7 +52,7 @@ class Datapath(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         operands = self._select_operands(m)
-        twiddle = named(m, "z", self.twiddle, registered=True)
+        twiddle = registered(m, "z", self.twiddle)
         results = Signal(ROWS)
         for lane in range(LANES):
             m.submodules[f"butterfly{lane}"] = butterfly = Butterfly(
@@ -65,8 +65,8 @@ class Datapath(wiring.Component):
                 butterfly.b.eq(operands.high[lane]),
                 butterfly.z.eq(twiddle),
             ]
-            a = named(m, f"a{lane}", butterfly.a_out, registered=True)
-            b = named(m, f"b{lane}", butterfly.b_out, registered=True)
+            a = registered(m, f"a{lane}", butterfly.a_out)
+            b = registered(m, f"b{lane}", butterfly.b_out)
             m.d.comb += [
                 results.low[lane].eq(Mux(self.mode.inverse, self._halved(a), a)),
                 results.high[lane].eq(b),

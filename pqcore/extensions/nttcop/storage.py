@@ -5,7 +5,7 @@ from amaranth.lib import data, wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
-from pqcore.units.logic import named
+from pqcore.units.logic import named, registered
 
 from .modes import COEFFICIENTS, LANES, MODE, MODES, ROW, ROWS, WIDTH, Mode
 from .schedule import BEAT
@@ -61,7 +61,7 @@ class Storage(wiring.Component):
             ]
             answers.append(reader.data)
 
-        swapped = named(m, "swapped", read_bank, registered=True)
+        swapped = registered(m, "swapped", read_bank)
         m.d.sync += self.read_rows.eq(Mux(swapped, Cat(answers[::-1]), Cat(answers)))
         return m
 

@@ -9,7 +9,7 @@ from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data
 
 from pqcore import Coprocessor
-from pqcore.units.logic import named
+from pqcore.units.logic import named, registered
 
 from . import schedule
 from .buffers import SETTLE, Buffers
@@ -85,7 +85,7 @@ class NttCoprocessor(Coprocessor):
         mode = Signal(MODE, reset_less=True)
         polynomials = Signal(len(buffers.room), reset_less=True)
         following = named(m, "following", (buffers.polynomial + 1)[: len(polynomials)])
-        is_final = named(m, "is_final", following == polynomials, registered=True)
+        is_final = registered(m, "is_final", following == polynomials)
         with m.If(self.ready):
             # Loading in every idle cycle keeps the late `valid` away from these registers.
             m.d.sync += [

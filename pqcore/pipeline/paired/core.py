@@ -22,7 +22,7 @@ from pqcore.pipeline.watch.retire import Standing
 
 
 class PairedCore(Core):
-    forwarding = EarlyForwarding
+    forwarding_class = EarlyForwarding
 
     def _repertoires(self) -> list[Repertoire]:
         config, timing = self._config, self._config.timing

@@ -19,7 +19,7 @@ from pqcore.isa.rv32i import Kind, kind_of
 from pqcore.pipeline.bus import JUMP
 from pqcore.pipeline.patterns import field_value, look_up
 from pqcore.pipeline.stages import FETCHED
-from pqcore.units.logic import named
+from pqcore.units.logic import registered
 
 
 class Predictor(wiring.Component):
@@ -56,7 +56,7 @@ class Predictor(wiring.Component):
             either = [x for x in self._instructions if kind_of(x) in (Kind.JAL, Kind.BRANCH)]
             has_long_offset = self._is(word, Kind.JAL, among=either)
             offset = Mux(has_long_offset, field_value(word, IMM_J), field_value(word, IMM_B))
-            offsets.append(named(m, f"offset{index}", offset, registered=True))
+            offsets.append(registered(m, f"offset{index}", offset))
 
         with m.If(self.discard):
             m.d.sync += jumps.eq(0)
@@ -64,7 +64,7 @@ class Predictor(wiring.Component):
         first, second = self.marked
         m.d.comb += second.valid.eq(self.fetched[1].valid & ~first.predicted)
 
-        pcs = [named(m, f"pc{n}", each.pc, registered=True) for n, each in enumerate(self.fetched)]
+        pcs = [registered(m, f"pc{n}", each.pc) for n, each in enumerate(self.fetched)]
         m.d.comb += [
             self.prediction.taken.eq(jumps.any()),
             self.prediction.target.eq(Mux(jumps[0], *pcs) + Mux(jumps[0], *offsets)),

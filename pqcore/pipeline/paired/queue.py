@@ -93,5 +93,5 @@ class Queue(wiring.Component):
         return this, after
 
 
-def _stored(entry: data.View) -> Cat:
+def _stored(entry: data.View) -> Value:
     return Cat(entry.word, entry.pc[2:], entry.error, entry.predicted)

@@ -10,7 +10,7 @@ from pqcore.isa.privileged import Cause
 from pqcore.pipeline.commit import Commit
 from pqcore.pipeline.execute import Execute
 from pqcore.pipeline.writeback import Writeback
-from pqcore.units.logic import named
+from pqcore.units.logic import registered
 
 # Every field is whole bytes, so that a simulator can unpack a record in one call.
 RETIRED = data.StructLayout(
@@ -49,7 +49,7 @@ def retired(
     def a_stage_later(record: Record, stage: str) -> Record:
         with m.If(commit.advance):
             return {
-                name: named(m, f"{stage}_{name}", value[: RETIRED[name].width], registered=True)
+                name: registered(m, f"{stage}_{name}", value[: RETIRED[name].width])
                 for name, value in record.items()
             }
 

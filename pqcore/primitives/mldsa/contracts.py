@@ -39,6 +39,7 @@ RARE_SEEDS = {
 
 _polynomial = partial(polynomials, MLDSA)
 _RESULT = _polynomial("out", gives=[CANONICAL])
+_FOR_THE_NTT = _polynomial("out", gives=[Bounds.around_zero(Q - 1)])
 _LAZY, _TRANSFORM = [Shared.COEFFICIENTS], [Shared.TRANSFORM]
 _HALF = 1 << T0_BITS - 1
 
@@ -80,7 +81,7 @@ def contracts() -> Iterator[Contract]:
         more_cases=lambda random: _as_sums(_near_multiples(_HALF, random), random, 1),
     )
     yield _unpacker(passes.unpack_t1, None, "Unpacks t1", T1_BITS, None)
-    yield _unpacker(passes.unpack_t0, None, "Unpacks t0", T0_BITS, _HALF)
+    yield _unpacker(passes.unpack_t0, None, "Unpacks t0", T0_BITS, _HALF, _FOR_THE_NTT)
     for make, summary, count in (
         (products.pointwise_add, "w += a v", 1),
         (products.dot_add, "w += a[0] v[0] + a[1] v[1]", 2),
@@ -178,9 +179,14 @@ def _sampling() -> Iterator[Contract]:
 
 
 def _unpacker(
-    make: Callable[..., Kernel], p: ParameterSet | None, summary: str, bits: int, top: int | None
+    make: Callable[..., Kernel],
+    p: ParameterSet | None,
+    summary: str,
+    bits: int,
+    top: int | None,
+    out: Buffer = _RESULT,
 ) -> Contract:
-    arguments = [_RESULT, read("in", "pq_word", bits, N)]
+    arguments = [out, read("in", "pq_word", bits, N)]
     return _generated(make, p, summary, arguments, lambda x: (_taken_from(top, x) if top else x,))
 
 
@@ -199,7 +205,7 @@ def _packing(p: ParameterSet) -> Iterator[Contract]:
         passes.unpack_two_eta,
         p,
         "Unpacks two polynomials of s1 or s2 into one, as 16 a + 2^14 b",
-        [_RESULT, *(read(name, "pq_word", p.eta_bits, N) for name in "ab")],
+        [_FOR_THE_NTT, *(read(name, "pq_word", p.eta_bits, N) for name in "ab")],
         lambda a, b: (list(map(two_in_one.combined, *(_taken_from(p.eta, x) for x in (a, b)))),),
     )
     yield _unpacker(passes.unpack_y, p, "Unpacks y", p.z_bits, p.gamma1)

@@ -43,7 +43,7 @@ def unpack_t1(name: str, do: Arithmetic) -> Kernel:
 
 
 def unpack_t0(name: str, do: Arithmetic) -> Kernel:
-    return _unpack(name, do, T0_BITS, 1 << (T0_BITS - 1))
+    return _unpack(name, do, T0_BITS, 1 << (T0_BITS - 1), signed=True)
 
 
 def pack_eta(name: str, do: Arithmetic, p: ParameterSet) -> Kernel:
@@ -81,7 +81,7 @@ def unpack_two_eta(name: str, do: Arithmetic, p: ParameterSet) -> Kernel:
         )
         for index, (a, b) in zip(indices, zip(*placed, strict=True), strict=True):
             both = loop.compute("or", a, b, "both", Bounds(0, two_in_one.combined(ones, ones)))
-            loop.store(out, index, do.subtract_from(loop, two_in_one.combined(p.eta, p.eta), both))
+            loop.store(out, index, _less(loop, two_in_one.combined(p.eta, p.eta), both))
 
     return _kernel(name, "Unpacks two polynomials of s1 or s2 into one.", [out, *inputs], body)
 
@@ -199,13 +199,21 @@ class _NormCheck:
             self._loop.accumulate("or", self.flag, "any too large?")
 
 
-def _unpack(name: str, do: Arithmetic, width: int, top: int | None, *, bound: int = 0) -> Kernel:
+def _less(loop: Loop, top: int, field: Value) -> Value:
+    """top - field. It may be negative, which the NTT does not mind."""
+    return loop.sub(loop.constant(str(top), top), field, "coefficient")
+
+
+def _unpack(
+    name: str, do: Arithmetic, width: int, top: int | None, *, bound: int = 0, signed: bool = False
+) -> Kernel:
     out, packed = _polynomial("out", "a0"), Packed("in", "a1", width, do)
+    subtract_from = _less if signed else do.subtract_from
 
     def body(loop: Loop, indices: range) -> None:
         check = _NormCheck(loop, do, bound)
         for index, field in zip(indices, packed.read(loop, indices), strict=True):
-            value = field if top is None else do.subtract_from(loop, top, field)
+            value = field if top is None else subtract_from(loop, top, field)
             loop.store(out, index, value)
             if bound:
                 check.include(value)

@@ -8,7 +8,7 @@ from amaranth.hdl import Cat, Const, Module
 from pqcore import PureUnit
 from pqcore.primitives.mlkem.parameters import COEFFICIENT_BITS as BITS
 from pqcore.primitives.mlkem.parameters import Q
-from pqcore.units.logic import named, one_hot_mux
+from pqcore.units.logic import named, one_hot_mux, registered
 from pqcore.units.modular import times_constant
 
 WIDTHS = (4, 5, 10, 11)
@@ -25,12 +25,12 @@ class Compression(PureUnit):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         raised = (self.sources[0][:INPUT_BITS].as_signed() + 2 * Q)[: INPUT_BITS + 1]
-        product = times_constant(named(m, "x", raised, registered=True), RECIPROCAL)
-        fraction = named(m, "fraction", product[SHIFT:][:BITS], registered=True)
+        product = times_constant(registered(m, "x", raised), RECIPROCAL)
+        fraction = registered(m, "fraction", product[SHIFT:][:BITS])
 
         chosen = Cat(self.runs(f"compress{n + 1}") for n in range(len(WIDTHS)))
         for cycle in (1, 2):
-            chosen = named(m, f"chosen_{cycle}", chosen, registered=True)
+            chosen = registered(m, f"chosen_{cycle}", chosen)
         half = one_hot_mux((chosen[n], Const(1 << BITS - 1 - d)) for n, d in enumerate(WIDTHS))
         rounded = named(m, "rounded", (fraction + half)[:BITS])
         fields = ((chosen[n], rounded[-d:]) for n, d in enumerate(WIDTHS))

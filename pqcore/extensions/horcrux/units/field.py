@@ -4,7 +4,7 @@ from amaranth.hdl import Module, Mux, Signal
 
 from pqcore import PureUnit, StatefulUnit
 from pqcore.units.carryless import carryless_product
-from pqcore.units.logic import named, one_hot_mux
+from pqcore.units.logic import named, one_hot_mux, registered
 
 DIGITS = 4
 
@@ -26,7 +26,7 @@ class Karatsuba(StatefulUnit):
             with m.If(self.valid & self.runs("karats_2")):
                 m.d.sync += upper.eq(source)
             factor = source ^ Mux(self.runs("karats_3"), upper, 0)
-            factors.append(named(m, name, factor, registered=True))
+            factors.append(registered(m, name, factor))
         product = named(m, "product", carryless_product(*factors))
 
         low, high, word2 = Signal(63), Signal(63), Signal(32)

@@ -12,7 +12,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from pqcore.reference.keccak import LANES, ORIGINS, ROTATIONS, lane
-from pqcore.units.logic import named
+from pqcore.units.logic import named, registered
 
 
 class Datapath(wiring.Component):
@@ -69,7 +69,7 @@ def _shifted(m: Module, name: str, word: Value, amount: int) -> Value:
     """The word moved up, with the top of the last cycle's word below it."""
     if amount == 0:
         return word
-    carried = named(m, f"{name}_carried", word[-amount:], registered=True)
+    carried = registered(m, f"{name}_carried", word[-amount:])
     return named(m, f"{name}_shifted", Cat(carried, word[:-amount]))
 
 

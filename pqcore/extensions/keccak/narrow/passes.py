@@ -9,7 +9,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from pqcore.reference.keccak import ROUND_CONSTANTS
-from pqcore.units.logic import from_table, named
+from pqcore.units.logic import from_table, registered
 
 from .timing import BANKS, PASSES, PRIMING, Shape
 
@@ -73,7 +73,7 @@ class Passes(wiring.Component):
             self.write_word.eq(self.read_word),
             self.writing.eq((step >= 0) & ~pass_ends),
         ]
-        constant = named(m, "constant", from_table([0, *ROUND_CONSTANTS], number), registered=True)
+        constant = registered(m, "constant", from_table([0, *ROUND_CONSTANTS], number))
         m.d.comb += [
             self.ending.eq(pass_ends & is_last_pass),
             self.read_word.eq(step),

@@ -7,7 +7,7 @@ from amaranth.lib import data
 
 from pqcore import StatefulUnit
 from pqcore.reference.keccak import LANES
-from pqcore.units.logic import named
+from pqcore.units.logic import registered
 
 from ..unit import POSITION_BITS, select
 from .datapath import Datapath
@@ -56,8 +56,8 @@ class NarrowUnit(StatefulUnit):
         with m.If(~ready & window.ending):
             m.d.sync += ready.eq(1)
 
-        telling = named(m, "telling", self.runs("keccak.tell"), registered=True)
-        three_bytes = named(m, "three_bytes", window.by_three, registered=True)
+        telling = registered(m, "telling", self.runs("keccak.tell"))
+        three_bytes = registered(m, "three_bytes", window.by_three)
         squeezed = Cat(window.bytes[:24], Mux(three_bytes, 0, window.bytes[24:]))
         m.d.comb += self.results[0].eq(Mux(telling, window.position[-POSITION_BITS:], squeezed))
 

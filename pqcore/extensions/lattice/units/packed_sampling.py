@@ -4,7 +4,7 @@ from amaranth.hdl import Module, Mux, Value
 
 from pqcore import PureUnit
 from pqcore.primitives.mlkem.parameters import COEFFICIENT_BITS, Q
-from pqcore.units.logic import from_table, named
+from pqcore.units.logic import from_table, named, registered
 
 from .lanes import fields, packed
 
@@ -26,7 +26,7 @@ class PackedSampling(PureUnit):
         m = Module()
 
         def later(name: str, value: Value) -> Value:
-            return named(m, name, value, registered=True)
+            return registered(m, name, value)
 
         word, pointer = self.sources
         first, second = fields(word, COEFFICIENT_BITS)

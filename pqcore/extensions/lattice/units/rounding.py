@@ -4,7 +4,7 @@ from amaranth.hdl import Cat, Module, Mux, Value
 
 from pqcore import PureUnit
 from pqcore.reference import MLDSA
-from pqcore.units.logic import named
+from pqcore.units.logic import named, registered
 
 Q = MLDSA.q
 BITS = Q.bit_length()
@@ -26,17 +26,17 @@ class RoundingUnit(PureUnit):
 
         # The two share their first addition.
         addend = Mux(rounds[0], self.sources[1][:BITS], Mux(fine[0], *(g - 1 for g in gamma2)))
-        total = named(m, "total", self.sources[0][:BITS] + addend, registered=True)
+        total = registered(m, "total", self.sources[0][:BITS] + addend)
 
         # HighBits(r) is (r + gamma2 - 1) / (2 gamma2), except that the largest quotient becomes 0.
         reciprocals = (-(-(1 << (RECIPROCAL_BITS + EVEN_BITS)) // (2 * g)) for g in gamma2)
         product = total[EVEN_BITS:] * Mux(fine[1], *reciprocals)
-        quotient = named(m, "product", product, registered=True)[RECIPROCAL_BITS:][:6]
+        quotient = registered(m, "product", product)[RECIPROCAL_BITS:][:6]
         wraps = quotient == Mux(fine[2], *(divisor // 2 for divisor in GAMMA2_DIVISORS))
 
         # With u = t + 2^12 - 1, t1 is the top of u, and 2^12 - t0 is the rest, inverted.
         less_q = named(m, "less_q", total - Q)
-        t = named(m, "t", Mux(less_q[-1], total, less_q)[:BITS], registered=True)
+        t = registered(m, "t", Mux(less_q[-1], total, less_q)[:BITS])
         u = named(m, "u", t + ((1 << (DROPPED_BITS - 1)) - 1))
 
         m.d.comb += [
@@ -48,5 +48,5 @@ class RoundingUnit(PureUnit):
 
 def _history(m: Module, name: str, flag: Value) -> Value:
     """Bit n is what `flag` was n cycles ago."""
-    second = named(m, f"{name}_1", flag, registered=True)
-    return Cat(flag, second, named(m, f"{name}_2", second, registered=True))
+    second = registered(m, f"{name}_1", flag)
+    return Cat(flag, second, registered(m, f"{name}_2", second))
