@@ -129,9 +129,11 @@ def timing_of(
 
 
 def _groups_of(extension: Extension) -> tuple[str, ...]:
+    is_taken = any(extension.name in pair for pair in PAIRINGS["general"])  # such as "alu"
+    own = f"{extension.name} unit" if is_taken else extension.name
     if extension.pipelined:
-        return extension.name, "compute"
-    return (extension.name, "prompt") if extension.is_prompt else (extension.name,)
+        return own, "compute"
+    return (own, "prompt") if extension.is_prompt else (own,)
 
 
 def writeback_depth(extensions: Iterable[Extension]) -> int:

@@ -13,10 +13,7 @@ def ecp5_board(preset: str) -> str:
     return "ulx3s-12f" if preset == "mid" else "ulx3s"
 
 
-def seeds_of(preset: str) -> range:
-    return range(1, 4 if preset in ("small", "mid") else 6)
-
-
+SEEDS = range(1, 6)
 DESIGNS = (  # a board and a preset
     *((ecp5_board(preset), preset) for preset in PRESETS),
     *(("icebreaker", preset) for preset in ("rv32im", "pqvalue", "small")),
@@ -32,7 +29,7 @@ SLICES = "sweep.slices"
 
 # The other presets add nothing that SHA-3, SLH-DSA or HQC uses.
 HASHING_PRESETS = ("rv32im", "btf", "horcrux", "small", "mid", "max")
-CPI_PRESETS = ("rv32im", "btf")
+CPI_PRESETS = ("rv32im", "btf", "max")
 
 # A suite and a parameter set, and the presets that run it. Runs of many minutes are left out.
 SETS = {
@@ -93,13 +90,14 @@ def _measurements() -> Iterator[Measurement]:
     line = "sweep --config small --set keccak.slices=4,8,16,64 --suite mlkem --only 768"
     line += " --board ulx3s --seeds 1 --jobs 1 --engine compiled --cc gcc --json"
     yield Measurement(SLICES, tuple(line.split()))
-    yield _bench("hqc.1.zbkc", "--only 1 --config results/zbkc.toml")
+    for name in ("small_hqc", "clmul", "zbkc"):
+        yield _bench(f"hqc.1.{name}", f"--only 1 --config results/{name}.toml")
     yield _bench("breakdown")
     yield _bench("fusion")
     yield _bench("pairing", engine="model")
     yield _bench("lattice")
     for board, preset in DESIGNS:
-        for seed in seeds_of(preset):
+        for seed in SEEDS:
             line = f"build --board {board} --config {preset} --seed {seed} --json"
             yield Measurement(f"build.{board}.{preset}.{seed}", tuple(line.split()))
 

@@ -152,8 +152,11 @@ def lattice() -> str:
 
 
 def carryless() -> str:
-    rows = (
-        [label, slashed(map(_cycles, bench(f"hqc.1.{config}")))]
-        for label, config in (("`clmul.wide`", "max"), ("`clmul` and `clmulh`", "zbkc"))
-    )
+    configs = {
+        "max": "`max`",
+        "small_hqc": "`small` with `hqc`",
+        "clmul": "`max` without `hqc`",
+        "zbkc": "The same with `zbkc` in place of `clmul`",
+    }
+    rows = ([configs[each], slashed(map(_cycles, bench(f"hqc.1.{each}")))] for each in configs)
     return table(["RTL simulation", "HQC-1"], rows)

@@ -12,6 +12,16 @@ from pqcore.isa.provider import Provider
 
 REPLACING = 1 << 30  # the rank of what an extension lists under `replaces`
 
+# A provider of one of these does the work of others, which then do not run. So it has to outrank
+# their providers too.
+SHORTCUTS = {
+    "slhdsa_wots": ("slhdsa_hash",),
+    "hqc_try_sparse_product": (
+        *("hqc_multiply", "hqc_block_product", "carry-less product"),
+        *("hqc_flip_bits", "hqc_add_entries"),
+    ),
+}
+
 
 class Offer(NamedTuple):
     extension: Extension
@@ -60,7 +70,14 @@ def chosen(target: Target, name: str) -> Offer | None:
     """Who provides a primitive or a step. With None, pqcore's plain code does."""
     offers = (offer for extension in target.added for offer in offers_of(extension))
     able = [x for x in offers if name in x.provider.names and not lacking(target, x.provider)]
-    return highest(able, name)
+    best = highest(able, name)
+    return None if best and _better_part(target, best, name) else best
+
+
+def _better_part(target: Target, offer: Offer, name: str) -> Offer | None:
+    """The provider of something that `name` is a shortcut for, if that outranks `offer`."""
+    parts = (chosen(target, each) for each in SHORTCUTS.get(name, ()))
+    return next((each for each in parts if each and each.rank > offer.rank), None)
 
 
 def step(target: Target, name: str, plain: Any) -> Any:
@@ -104,11 +121,25 @@ def passed_over(target: Target) -> Iterator[tuple[Offer, str, str]]:
     for offer in (each for extension in target.outside for each in offers_of(extension)):
         missing = lacking(target, offer.provider)
         for name in offer.provider.names:
-            winner = chosen(target, name)
+            shortcuts = (each for each, parts in SHORTCUTS.items() if name in parts)
+            rivals = [chosen(target, name), _better_part(target, offer, name)]
+            rivals += [chosen(target, each) for each in shortcuts]
+            winner = next((x for x in rivals if x and x.extension is not offer.extension), None)
             if missing:
                 yield offer, name, _lack(target, missing)
-            elif winner and winner.extension is not offer.extension:
+            elif winner:
                 yield offer, name, f"{winner.extension.name} outranks it, with rank {winner.rank}."
+            elif (other := _in_fast_signing(target, name)) and not chosen(target, other):
+                reason = f"ML-DSA's fast form calls {other} in its place. Provide that too."
+                yield offer, name, reason
+
+
+def _in_fast_signing(target: Target, name: str) -> str | None:
+    """What is called in place of a primitive that only ML-DSA's small form has."""
+    stem, _, level = name.rpartition("_")
+    is_replaced = stem in ("mldsa_make_r", "mldsa_make_z")
+    is_fast = target.chosen_mldsa_forms.get(level) == "fast"
+    return f"{stem}_of_two_{level}" if is_replaced and is_fast else None
 
 
 def _lack(target: Target, missing: Sequence[str]) -> str:

@@ -139,3 +139,12 @@ def test_a_prompt_unit_that_answers_late_is_refused(write, latency, words):
     late = "m.d.sync += [out.eq(a), r.eq(self.valid), self.done.eq(r)]"
     with pytest.raises(PqcoreError, match=words):
         with_prompt_unit(write, late, latency)
+
+
+@pytest.mark.parametrize("name", ["alu", "load"])
+def test_an_extension_named_as_a_group_of_instructions_pairs_as_any_other(write, name):
+    text = TEMPLATE.format(kind="PureUnit", body="m.d.comb += out.eq(a)", latency=1)
+    path = write("e.py", text.replace('Extension("e"', f'Extension("{name}"'))
+    timing = Config.preset("rv32im", extensions=[path], pairing="general").timing
+    assert timing.may_pair("foo", "add") and timing.may_pair("foo", "lw")
+    assert not timing.may_pair("foo", "mul") and not timing.may_pair("foo", "beq")

@@ -11,7 +11,7 @@ from pqcore import Config, Extension, Instruction, Machine, PqcoreError, PureUni
 from pqcore.cli.config import _choices
 from pqcore.codegen.kernel.bounds import Bounds
 from pqcore.primitives.catalogue import CONTRACTS
-from pqcore.primitives.choice import chosen
+from pqcore.primitives.choice import chosen, passed_over
 from pqcore.primitives.contract import Shared
 from pqcore.primitives.ranges import library_backend
 from pqcore.reference import MLDSA, MLKEM
@@ -218,6 +218,26 @@ def test_a_provider_is_not_passed_over_in_silence(write, caplog, more, preset, w
     write("s.c", SUM)
     add(providing(write, f'Provider("mlkem_sum", "s.c", {more})', preset=preset))
     assert f"hamming.py:19) does not provide mlkem_sum on {preset}: {words}" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("part", "shortcut"),
+    [("slhdsa_hash", "slhdsa_wots"), ("hqc_block_product", "hqc_try_sparse_product")],
+)
+def test_a_shortcut_gives_way_to_a_better_provider_of_its_parts(write, part, shortcut):
+    write("s.c", "")
+    better = providing(write, f'Provider("{part}", "s.c")', preset="max")
+    assert (chosen(better, shortcut), list(passed_over(better))) == (None, [])
+    equal = providing(write, f'Provider("{part}", "s.c", rank=5)', preset="max")
+    assert chosen(equal, shortcut)
+    assert [name for _, name, _ in passed_over(equal)] == [part]
+
+
+@pytest.mark.parametrize(("form", "count"), [("fast", 1), ("small", 0)])
+def test_a_provider_hears_that_only_the_small_form_calls_it(write, form, count):
+    write("s.c", "")
+    config = providing(write, 'Provider("mldsa_make_r_44", "s.c")').with_settings(mldsa_form=form)
+    assert " ".join(_choices(config)).count("calls mldsa_make_r_of_two_44 in its place") == count
 
 
 @pytest.mark.parametrize(

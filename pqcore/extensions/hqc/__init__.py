@@ -6,7 +6,7 @@ from . import codes, sparse
 from .codes_unit import CodesUnit
 from .sparse_unit import SparseUnit
 
-_RANK = 30
+_RANK = 50  # above every built-in provider of the product in software
 
 
 def _offer(name: str, suffix: str, *needs: str) -> Provider:
