@@ -5,7 +5,7 @@ from statistics import median
 from typing import Any
 
 from results import records
-from results.plan import SLICES, seeds_of
+from results.plan import SEEDS, SLICES
 
 Row = dict[str, Any]
 
@@ -37,10 +37,9 @@ class Routing:
 
 def routing(board: str, preset: str) -> Routing | None:
     """None unless every seed has been tried on the same hardware, and most of them routed."""
-    planned = seeds_of(preset)
-    seeds = [each for seed in planned if (each := records.load(f"build.{board}.{preset}.{seed}"))]
+    seeds = [each for seed in SEEDS if (each := records.load(f"build.{board}.{preset}.{seed}"))]
     reports = [each.output for each in seeds if each.output]
-    if len(seeds) < len(planned) or 2 * len(reports) < len(planned):
+    if len(seeds) < len(SEEDS) or 2 * len(reports) < len(SEEDS):
         return None
     if len({each.sources for each in seeds}) > 1 or len({each["luts"] for each in reports}) > 1:
         return None

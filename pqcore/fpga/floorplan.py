@@ -1,8 +1,8 @@
 """Where the RAM goes on an ECP5.
 
 Left alone, nextpnr strings the RAM's blocks along one row, from edge to edge of the chip, and the
-route to the farthest takes a third of a cycle. So they are fixed in a patch at the chip's middle,
-and nextpnr places the core around them.
+route to the farthest takes a third of a cycle. So they are fixed in as small a patch as the chip
+allows, and nextpnr places the core around them.
 """
 
 import json
@@ -10,6 +10,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from importlib.resources import files
+from math import dist
 from statistics import mean
 from typing import Any, NamedTuple
 
@@ -37,13 +38,23 @@ def sites_of(device: str) -> list[Site]:
 def place_ram(cells: dict[str, dict[str, Any]], device: str) -> dict[str, str]:
     """For each of a netlist's cells that is a block of the RAM, nextpnr's name of its site."""
     blocks = _by_bit(name for name, cell in cells.items() if cell["type"] == "DP16KD")
-    sites = sites_of(device)
-    x, y = mean(each.x for each in sites), mean(each.y for each in sites)
-    nearest = sorted(sites, key=lambda each: abs(each.x - x) + abs(each.y - y))[: len(blocks)]
+    patch = _smallest_patch(sites_of(device), len(blocks))
     return {
         block: f"X{site.x}/Y{site.y}/{site.name}"
-        for block, site in zip(blocks, sorted(nearest), strict=True)
+        for block, site in zip(blocks, sorted(patch), strict=True)
     }
+
+
+def _smallest_patch(sites: list[Site], count: int) -> list[Site]:
+    """The sites lie in a few rows, unevenly apart, so it matters which rows are taken."""
+    middle = mean(each.x for each in sites)
+
+    def nearest_to(y: int) -> list[tuple[float, Site]]:
+        return sorted((dist((middle, y), (each.x, each.y)), each) for each in sites)[:count]
+
+    patches = map(nearest_to, range(max(each.y for each in sites) + 1))
+    best = min(patches, key=lambda patch: sum(distance**2 for distance, _ in patch))
+    return [site for _, site in best]
 
 
 def _by_bit(names: Iterable[str]) -> list[str]:

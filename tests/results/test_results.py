@@ -12,6 +12,8 @@ from pqcore import Config
 from pqcore.bench.clock import known_clock_mhz
 from pqcore.fpga.board import load_board
 
+DESIGNS = [path.name.split(".")[1:3] for path in sorted(ROOT.glob("results/data/build.*.1.json"))]
+
 
 def results(root, *arguments):
     command = [sys.executable, "-m", "results", *map(str, arguments)]
@@ -58,18 +60,15 @@ def test_the_docs_agree_with_the_data():
     assert result.returncode == 0, result.stderr
 
 
-def test_each_default_seed_reaches_the_clock_that_bench_and_build_use():
-    records = [json.loads(path.read_bytes()) for path in ROOT.glob("results/data/build.*.json")]
-    if not records:
-        pytest.skip("no build has been stored")
-    for record in records:
-        words = record["command"].split()
-        name, preset, seed = (words[words.index(f"--{x}") + 1] for x in ("board", "config", "seed"))
-        config = Config.preset(preset)
-        board = load_board(name).tuned_for(config)
-        if int(seed) == board.seed:
-            clock = known_clock_mhz(config) if name == "ulx3s" else board.clock_mhz
-            assert record["output"] and record["output"]["fmax_mhz"] >= clock, record["command"]
+@pytest.mark.parametrize(("name", "preset"), DESIGNS)
+def test_the_default_clock_is_met_by_the_default_seed_and_by_four_of_five(name, preset):
+    config = Config.preset(preset)
+    board = load_board(name).tuned_for(config)
+    clock = known_clock_mhz(config) if name == "ulx3s" else board.clock_mhz
+    files = ROOT.glob(f"results/data/build.{name}.{preset}.[1-5].json")
+    reports = filter(None, (json.loads(each.read_bytes())["output"] for each in files))
+    meeting = [each["seed"] for each in reports if each["fmax_mhz"] >= clock]
+    assert board.seed in meeting and len(meeting) >= 4
 
 
 def test_a_changed_figure_fails_the_check_until_it_is_rendered(copy):
