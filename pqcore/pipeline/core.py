@@ -30,6 +30,7 @@ from amaranth.lib.wiring import In, Out
 
 from pqcore import timing
 from pqcore.config import Config
+from pqcore.errors import PqcoreError
 from pqcore.isa.privileged import Cause
 from pqcore.memory_map import RAM_BASE, Region
 from pqcore.pipeline.bus import DATA_BUS, FETCH_BUS, DataBus, FetchBus
@@ -85,6 +86,11 @@ class Core(wiring.Component):
         self._config, self._retire_port = config, retire_port
         self._slots = timing.writeback_depth(config.all_extensions)
         repertoires = self._repertoires()
+        if len(repertoires) != config.issue_width:
+            raise PqcoreError(
+                f"{type(self).__name__} does not suit the pairing of {config.name}. "
+                "pqcore.pipeline.choice.core_class(config) gives the class that does."
+            )
 
         self._fetch = Fetch(width=config.issue_width, reset_address=reset_address)
         self._units = Units(repertoires[0], reach or config.ram)

@@ -3,10 +3,11 @@
 import pytest
 from support import trace
 
-from pqcore import Config
+from pqcore import Config, PqcoreError
 from pqcore.isa.privileged import Cause
 from pqcore.isa.rv32i import RV32I
 from pqcore.memory_map import UART
+from pqcore.pipeline.core import Core
 from pqcore.sim.console import Console
 
 MAX = Config.preset("max")
@@ -133,3 +134,9 @@ def test_running_off_the_end_of_ram(start, engine):
         1: mv a3, a3; csrr a3, mepc; csrr a3, mcause"""
     records, _ = trace(body, MAX, engine)
     assert [each.result0 for each in records[-3:]] == [-start // 4, MAX.ram.end, Cause.FETCH_FAULT]
+
+
+@pytest.mark.filterwarnings("ignore::amaranth.hdl.UnusedElaboratable")
+def test_the_single_issue_class_refuses_a_paired_config():
+    with pytest.raises(PqcoreError, match="core_class"):
+        Core(MAX)
