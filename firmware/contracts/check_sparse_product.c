@@ -2,10 +2,23 @@
  * product is made here, so that there is one right answer. */
 #include "hqc_primitives.h"
 
-static void add_shifted(uint32_t *out, const uint32_t *dense, uint32_t by, uint32_t n)
+/* out = dense times the sparse polynomial, mod X^n - 1. `dense` may be `out`. */
+static void multiply(uint32_t *out, const uint32_t *dense, const uint32_t *positions, size_t weight,
+                     uint32_t n)
 {
-    for (uint32_t bit = 0; bit < n; bit++, by = by + 1 < n ? by + 1 : 0)
-        out[by / 32] ^= (dense[bit / 32] >> bit % 32 & 1) << by % 32;
+    const uint32_t last = n / 32;
+    uint32_t whole[2 * last + 2];
+    memset(whole, 0, sizeof whole);
+    for (size_t term = 0; term < weight; term++) {
+        uint32_t *const from = whole + positions[term] / 32;
+        const uint32_t shift = positions[term] % 32;
+        for (uint32_t i = 0; i <= last; i++) {
+            from[i] ^= dense[i] << shift;
+            from[i + 1] ^= dense[i] >> 1 >> (31 - shift);
+        }
+    }
+    for (uint32_t i = 0; i <= last; i++)
+        out[i] = whole[i] ^ whole[last + i] >> n % 32 ^ whole[last + i + 1] << (32 - n % 32);
 }
 
 void check_sparse_product(uint32_t *out, const uint32_t *dense, const uint32_t *positions,
@@ -15,11 +28,9 @@ void check_sparse_product(uint32_t *out, const uint32_t *dense, const uint32_t *
     memcpy(out, dense, 4 * (last + 1));
     out[last] &= top;
     if (!hqc_try_sparse_product(out, out, positions, has_flips ? flips : NULL, weight, n)) {
-        memset(out, 0, 4 * (last + 1));
-        for (size_t term = 0; term < weight; term++) {
-            add_shifted(out, dense, positions[term], n);
+        multiply(out, out, positions, weight, n);
+        for (size_t term = 0; term < weight; term++)
             out[flips[term] / 32] ^= (uint32_t)has_flips << flips[term] % 32;
-        }
     }
     out[last] &= top;
 }

@@ -69,9 +69,7 @@ def _extension(extension: Extension) -> list[str]:
     )
     blocks = [
         f"## Extension {_text(extension.name)}",
-        "Its unit is pipelined."
-        if extension.pipelined
-        else "Its unit is stateful: the whole pipeline waits until it answers.",
+        _kind_of_unit(extension),
         _table(["Assembly", "Meaning", "C intrinsic", "Latency"], meanings),
         _table(
             [
@@ -153,6 +151,14 @@ def _base(config: Config) -> list[str]:
         _table(["Change of flow", "Extra cycles"], penalties),
         *(_pairing(config) if config.paired else []),
     ]
+
+
+def _kind_of_unit(extension: Extension) -> str:
+    if extension.pipelined:
+        return "Its unit is pipelined."
+    if extension.is_prompt:
+        return "Its unit is stateful and prompt: an instruction waits only while the unit is busy."
+    return "Its unit is stateful: the whole pipeline waits until it answers."
 
 
 def _pairing(config: Config) -> list[str]:

@@ -23,7 +23,7 @@ CYCLE_TARGETS = {  # NTT, inverse, product
     "rv32im": {"mldsa": (8600, 10000, 3300), "mlkem": (5500, 6800, 3200)},
     "horcrux": {"mldsa": (7000, 7600, 2500), "mlkem": (5180, 6000, 3000)},
     "btf": {"mldsa": (1520, 1620, 820), "mlkem": (4050, 4850, 2070)},
-    "nttcop": {"mldsa": (950, 950, 4100), "mlkem": (617, 617, 3500)},
+    "nttcop": {"mldsa": (950, 950, 2700), "mlkem": (617, 617, 2970)},
     "max": {"mldsa": (1520, 1600, 812), "mlkem": (700, 750, 600)},
 }
 # What docs/ntt.md promises without the modular instructions: coefficients, then transforms.
@@ -87,6 +87,12 @@ class Library:
         is_lazy = self.preset in ("rv32im", "btf", "horcrux")
         return LAZY_RANGES[self.scheme.name] if is_lazy else (canonical, canonical)
 
+    @property
+    def products(self):
+        """The coprocessor reads as many bits as q has, so a product need not be below q."""
+        is_wider = self.preset == "nttcop"
+        return (0, 2 ** self.scheme.q.bit_length() - 1) if is_wider else self.ranges[1]
+
     def takes(self, low, high):
         return min(low, 1 - self.scheme.q), high
 
@@ -138,14 +144,13 @@ def test_ntt_over_its_whole_input_range(library, scheme):
 
 
 def test_inverse_over_its_whole_input_range(library, scheme):
-    coefficients, transformed = library.ranges
-    for f in library.inputs(transformed):
+    coefficients, _ = library.ranges
+    for f in library.inputs(library.products):
         assert_congruent_within(library("intt", f), scheme.intt(f), scheme.q, *coefficients)
 
 
 def test_product_over_its_whole_input_range(library, scheme):
-    _, transformed = library.ranges
-    bounds = library.takes(*transformed)
+    bounds = library.takes(*library.products)
     inputs = [*list(extremes(*bounds))[:6], uniform(1 - scheme.q, scheme.q - 1, 1)]
     for f, g in [*zip(inputs, inputs, strict=True), *pairwise(inputs)]:
         h = library(scheme.product, [0] * N, f, g)
@@ -164,7 +169,7 @@ def test_steps_chain_with_no_reduction_between(library, scheme):
 def test_add_and_sub_are_canonical(library, scheme):
     q, rng = scheme.q, random.Random(3)
     edges = [sign * x for x in (0, 1, q // 2, q // 2 + 1, q - 2, q - 1) for sign in (1, -1)]
-    edges += library.takes(*library.ranges[1])
+    edges += library.takes(*library.products)
     at_edges = [[rng.choice(edges) for _ in range(N)] for _ in range(2)]
     for f, g in (at_edges, (uniform(1 - q, q - 1, 4), uniform(1 - q, q - 1, 5))):
         assert library("add", [0] * N, f, g) == [(a + b) % q for a, b in zip(f, g, strict=True)]

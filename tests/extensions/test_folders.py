@@ -15,7 +15,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::amaranth.hdl.UnusedElaboratable
 
 KYBER = ROOT / "examples/kyber"
 FOLDERS = [path.parent.name for path in sorted(resources.PACKAGE.glob("extensions/*/__init__.py"))]
-PRESET_WITH = {"keccak": "max", "lattice": "max", "clmul": "max"}
+PRESET_WITH = {"keccak": "max", "lattice": "max", "clmul": "max", "hqc": "max"}
 
 
 def copy_of(name, tmp_path):

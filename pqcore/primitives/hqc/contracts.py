@@ -120,7 +120,7 @@ def _sparse_product(n: int, weight: int) -> Contract:
         ],
         product,
         more_cases=at_the_edges,
-        max_cycles=300_000_000,  # for the caller's own product, after a refusal
+        max_cycles=30_000_000,  # for the caller's own product, after a refusal
         caller="check_sparse_product",
     )
 
