@@ -17,9 +17,6 @@ class Target(Protocol):
     @property
     def ram(self) -> Region: ...
 
-    @property
-    def chosen_mldsa_forms(self) -> dict[str, str]: ...
-
     @cached_property
     def added(self) -> tuple[Extension, ...]: ...
 

@@ -129,17 +129,6 @@ def passed_over(target: Target) -> Iterator[tuple[Offer, str, str]]:
                 yield offer, name, _lack(target, missing)
             elif winner:
                 yield offer, name, f"{winner.extension.name} outranks it, with rank {winner.rank}."
-            elif (other := _in_fast_signing(target, name)) and not chosen(target, other):
-                reason = f"ML-DSA's fast form calls {other} in its place. Provide that too."
-                yield offer, name, reason
-
-
-def _in_fast_signing(target: Target, name: str) -> str | None:
-    """What is called in place of a primitive that only ML-DSA's small form has."""
-    stem, _, level = name.rpartition("_")
-    is_replaced = stem in ("mldsa_make_r", "mldsa_make_z")
-    is_fast = target.chosen_mldsa_forms.get(level) == "fast"
-    return f"{stem}_of_two_{level}" if is_replaced and is_fast else None
 
 
 def _lack(target: Target, missing: Sequence[str]) -> str:

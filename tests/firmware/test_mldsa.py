@@ -183,8 +183,8 @@ def test_malformed_keys_stay_within_their_buffers(form):
 
 
 def test_signing_gives_up(write):
-    stubs = "int mldsa_make_r_65(void) { return 1; }"
-    skipped = "ntt intt pointwise dot_two_rows_65 pack_w1_65 unpack_y_65 sample_in_ball"
+    stubs = "int mldsa_make_r_of_two_65(void) { return 1; }"
+    skipped = "ntt intt intt_of_product dot_half_65 pack_w1_65 unpack_y_65 sample_in_ball"
     stubs += "".join(f"void mldsa_{name}(void) {{}}" for name in skipped.split())
     stubs += "void pq_sponge_squeeze(void) {} void pq_sponge_absorb(void) {}"
     sig, rounds = bytearray(len(signed(65))), bytearray(4)

@@ -11,6 +11,7 @@ from firmware.caller import PAINT, as_bytes, as_words
 from support import machine
 
 from pqcore import Config, Machine
+from pqcore.primitives.mldsa import two_in_one
 from pqcore.primitives.mldsa.arithmetic import Arithmetic
 
 Q, N = 8380417, 256
@@ -40,6 +41,11 @@ def run(name, function, *arguments):
 def packed(fields, width):
     number = sum(field << width * index for index, field in enumerate(fields))
     return number.to_bytes(len(fields) * width // 8, "little")
+
+
+def as_second(name, product):
+    """The arguments that give it as the b of two in one, beside an a that borrows from it."""
+    return lazily(name, [two_in_one.combined(-1, each) for each in product]), two_in_one.SHIFTS[1]
 
 
 def lazily(name, values):
@@ -86,12 +92,12 @@ def test_high_bits_and_hints(name, level):
 
 @each_case
 def test_the_norm_of_the_low_bits(name, level):
-    gamma2, cs2 = oracle(level).gamma_2, filled([])
+    gamma2, cs2 = oracle(level).gamma_2, [oracle(level).beta, -oracle(level).beta, 1, 0] * (N // 4)
     bound = gamma2 - oracle(level).beta
 
     def exceeds(r):
         w = bytearray(lazily(name, [a + b for a, b in zip(r, cs2, strict=True)]))
-        result = run(name, f"make_r_{level}", w, lazily(name, cs2))
+        result = run(name, f"make_r_of_two_{level}", w, *as_second(name, cs2))
         assert as_words(w) == [each % Q for each in r]
         return result != 0
 
@@ -118,11 +124,13 @@ def test_the_norm_of_z(name, level):
         assert bool(run(name, f"unpack_z_{level}", out, encoded)) == (abs(value) >= bound)
         assert as_words(out) == [each % Q for each in z]
         y = bytearray(packed([gamma1 - a + b for a, b in zip(z, cs1, strict=True)], width))
-        assert bool(run(name, f"make_z_{level}", y, lazily(name, cs1))) == (abs(value) >= bound)
+        assert bool(run(name, f"make_z_of_two_{level}", y, *as_second(name, cs1))) == (
+            abs(value) >= bound
+        )
         assert y == encoded
     # The sum leaves the field's range, and must not wrap back into it.
     y = bytearray(packed([0, *[gamma1] * (N - 1)], width))
-    assert run(name, f"make_z_{level}", y, lazily(name, cs1))
+    assert run(name, f"make_z_of_two_{level}", y, *as_second(name, cs1))
 
 
 @pytest.mark.parametrize("name", ["max", "rv32im", pytest.param("rv32im+lattice", marks=slow)])

@@ -11,7 +11,7 @@ from pqcore.toolchain.compiler import find_compiler
 MIXES = ["rv32im+lattice", "rv32im+keccak+zbkc", "nttcop+pqvalue+lattice"]
 QUICK = {
     "max": ("mlkem_compress10", "mlkem_dot3", "mlkem_sample_ntt", "mldsa_make_hint_65"),
-    "rv32im": ("mlkem_cbd3", "mlkem_encode_sum", "mldsa_make_z_44", "hqc_block_product"),
+    "rv32im": ("mlkem_cbd3", "mlkem_encode_sum", "mldsa_make_z_of_two_44", "hqc_block_product"),
 }
 IN_CI = {"max": "", "rv32im": "", "pqvalue": "mlkem_", "horcrux": "mlkem_"}  # by their prefix
 

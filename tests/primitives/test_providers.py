@@ -177,7 +177,10 @@ ROLES = [
 )
 def test_any_set_of_roles_is_used_and_right(q, operations, form, takes, preset):
     config = with_roles(q, operations, form, takes, preset)
-    names = {MLKEM.q: ("ntt", "intt", "basemul", "dot2"), MLDSA.q: ("intt", "dot_add", "make_r_44")}
+    names = {
+        MLKEM.q: ("ntt", "intt", "basemul", "dot2"),
+        MLDSA.q: ("intt", "dot_add", "make_r_of_two_44"),
+    }
     prefix, files = "mlkem" if q == MLKEM.q else "mldsa", library_files(config)
     for name in names[q]:
         check_contract(CONTRACTS[f"{prefix}_{name}"], config, find_compiler())
@@ -231,13 +234,6 @@ def test_a_shortcut_gives_way_to_a_better_provider_of_its_parts(write, part, sho
     equal = providing(write, f'Provider("{part}", "s.c", rank=5)', preset="max")
     assert chosen(equal, shortcut)
     assert [name for _, name, _ in passed_over(equal)] == [part]
-
-
-@pytest.mark.parametrize(("form", "count"), [("fast", 1), ("small", 0)])
-def test_a_provider_hears_that_only_the_small_form_calls_it(write, form, count):
-    write("s.c", "")
-    config = providing(write, 'Provider("mldsa_make_r_44", "s.c")').with_settings(mldsa_form=form)
-    assert " ".join(_choices(config)).count("calls mldsa_make_r_of_two_44 in its place") == count
 
 
 @pytest.mark.parametrize(

@@ -93,7 +93,7 @@ static void expand(workspace *w, const uint8_t *dk)
     multiply(&w->ring, w->ek.s, w->h, x);
 }
 
-/* A part of a ciphertext, which is public, at an aligned address. It lasts until the next product. */
+/* A part of a ciphertext at an aligned address. It lasts until the next product. */
 static const pq_word *in_words(workspace *w, const uint8_t *part, size_t length)
 {
     return pq_readable(part, length, w->ring.space->product);
@@ -207,6 +207,7 @@ PQ_APART int decaps(workspace *w, uint8_t *k, const uint8_t *c, const uint8_t *d
     for (int i = 0; i < SEED_BYTES / 4; i++)
         key[i] = pq_select(accepts, key[i], w->rejection_key.words[i]);
     memcpy(k, key, SEED_BYTES);
+    pq_wipe(w->ring.space->product, sizeof(poly)); /* where `in_words` copies to */
     wipe_ring(&w->ring);
     return 0;
 }

@@ -45,26 +45,25 @@ static int hints_are_malformed(const uint8_t *hints)
     return 0;
 }
 
-/* x / divisor, for an x below 2^27. A compiler would divide, which takes ten times as long. */
-PQ_INLINE uint32_t quotient(uint32_t x, uint32_t divisor)
-{
-    const uint32_t estimate = pq_high_product(x, UINT32_MAX / divisor);
-    return estimate + (x - estimate * divisor >= divisor);
-}
+/* x / divisor, for an x below 2^31. A compiler would divide, which takes ten times as long. */
+#define LOG2(x) (31 - __builtin_clz(x))
+#define QUOTIENT(x, divisor) \
+    (pq_high_product(x, (uint32_t)((1ull << (32 + LOG2(divisor))) / (divisor) + 1)) >> LOG2(divisor))
 
 /* Moves each hinted coefficient to where its HighBits are what UseHint gives. */
 static void use_hints(poly w, const uint8_t *hints, uint32_t row)
 {
-    const uint32_t alpha = 2 * GAMMA2, end = hints[OMEGA + row];
-    for (uint32_t at = row ? hints[OMEGA + row - 1] : 0; at < end; at++) {
-        uint32_t r = (uint32_t)w[hints[at]];
+    const uint8_t *const end = hints + hints[OMEGA + row];
+    for (const uint8_t *at = hints + (row ? hints[OMEGA + row - 1] : 0); at != end; at++) {
+        uint32_t r = (uint32_t)w[*at];
         if (__builtin_expect(r >= Q, 0)) { /* on some cores, the inverse NTT's range is wider */
             r += 5 * Q;
-            r -= Q * quotient(r, Q);
+            r -= Q * QUOTIENT(r, Q);
         }
-        const uint32_t rounded = alpha * quotient(r + GAMMA2 - 1, alpha);
-        /* q - 1 is a multiple of alpha, with the same HighBits as 0. */
-        w[hints[at]] = (int32_t)(r > rounded ? rounded + alpha : (rounded ? rounded : Q - 1) - alpha);
+        /* HighBits(r) is h / 2, rounded down, and LowBits(r) is positive if h is odd. */
+        const uint32_t h = QUOTIENT(r + GAMMA2 - 1, GAMMA2);
+        const uint32_t moved = GAMMA2 * (h - 2 + 3 * (h % 2));
+        w[*at] = (int32_t)(h ? moved : Q - 1 - 2 * GAMMA2); /* q - 1 has the same HighBits as 0 */
     }
 }
 

@@ -102,59 +102,45 @@ static const int32_t *times_challenge(signer *work, const poly transform)
     return work->product;
 }
 
+/* The transform of polynomials `index` and `index` + 1 of s1 and then s2. The coefficients of c s1
+ * and c s2 are so small that one polynomial has room for both. An odd one out goes with whichever
+ * follows it in the key, which is then not used. */
+PQ_INLINE void transform_two(signer *work, poly out, const uint8_t *sk, uint32_t index)
+{
+    const pq_word *const packed = packed_secret(work, sk, index, 2);
+    FOR_SET(mldsa_unpack_two_eta)(out, packed, packed + ETA_BYTES / 4);
+    mldsa_ntt(out);
+}
+
+/* Leaves c times those two in `product`. The small form makes their transform anew each time. */
+PQ_INLINE void times_two_secrets(signer *work, const uint8_t *sk, uint32_t index)
+{
 #if PQ_MLDSA_SMALL
-
-/* c times polynomial `index` of s1 and then s2, whose transform is made anew each time. */
-static const int32_t *times_secret(signer *work, const uint8_t *sk, uint32_t index)
-{
-    FOR_SET(mldsa_unpack_eta)(work->product, packed_secret(work, sk, index, 1));
-    mldsa_ntt(work->product);
-    return times_challenge(work, work->product);
-}
-
-/* Makes r and z, or returns non-zero. The check that fails most often comes first. */
-PQ_INLINE int is_too_large(signer *work, const uint8_t *sk)
-{
-    for (uint32_t row = 0; row < K; row++)
-        if (FOR_SET(mldsa_make_r)(work->w[row], times_secret(work, sk, L + row)))
-            return 1;
-    for (uint32_t column = 0; column < L; column++)
-        if (FOR_SET(mldsa_make_z)(work->z[column], times_secret(work, sk, column)))
-            return 1;
-    return 0;
-}
-
+    transform_two(work, work->product, sk, index);
+    times_challenge(work, work->product);
 #else
-
-/* The coefficients of c s1 and c s2 are so small that one polynomial has room for two of them. */
-PQ_INLINE void transform_in_twos(signer *work, poly *s, const uint8_t *sk, uint32_t first, uint32_t count)
-{
-    for (uint32_t index = first; index < first + count; index += 2, s++) {
-        /* An odd one out goes with whichever follows it in the key, which is then not used. */
-        const pq_word *const packed = packed_secret(work, sk, index, 2);
-        FOR_SET(mldsa_unpack_two_eta)(*s, packed, packed + ETA_BYTES / 4);
-        mldsa_ntt(*s);
-    }
+    (void)sk;
+    times_challenge(work, index < L ? work->s1[index / 2] : work->s2[(index - L) / 2]);
+#endif
 }
 
 /* Makes r and z, or returns non-zero. The check that fails most often comes first. */
 PQ_INLINE int is_too_large(signer *work, const uint8_t *sk)
 {
-    (void)sk;
     for (uint32_t row = 0; row < K; row++) {
-        const int32_t *const both = row % 2 ? work->product : times_challenge(work, work->s2[row / 2]);
-        if (FOR_SET(mldsa_make_r_of_two)(work->w[row], both, MLDSA_SHIFT_OF(row % 2)))
+        if (row % 2 == 0)
+            times_two_secrets(work, sk, L + row);
+        if (FOR_SET(mldsa_make_r_of_two)(work->w[row], work->product, MLDSA_SHIFT_OF(row % 2)))
             return 1;
     }
     for (uint32_t column = 0; column < L; column++) {
-        const int32_t *const both = column % 2 ? work->product : times_challenge(work, work->s1[column / 2]);
-        if (FOR_SET(mldsa_make_z_of_two)(work->z[column], both, MLDSA_SHIFT_OF(column % 2)))
+        if (column % 2 == 0)
+            times_two_secrets(work, sk, column);
+        if (FOR_SET(mldsa_make_z_of_two)(work->z[column], work->product, MLDSA_SHIFT_OF(column % 2)))
             return 1;
     }
     return 0;
 }
-
-#endif
 
 /* Makes z and the hints, or returns non-zero. */
 static int respond(signer *work, const uint8_t *sk)
@@ -200,8 +186,10 @@ static int read_secret(signer *work, const uint8_t *sk)
     for (uint32_t index = 0; index < L + K; index++)
         damaged |= exceeds_eta(packed_secret(work, sk, index, 1));
 #if !PQ_MLDSA_SMALL
-    transform_in_twos(work, work->s1, sk, 0, L);
-    transform_in_twos(work, work->s2, sk, L, K);
+    for (uint32_t column = 0; column < L; column += 2)
+        transform_two(work, work->s1[column / 2], sk, column);
+    for (uint32_t row = 0; row < K; row += 2)
+        transform_two(work, work->s2[row / 2], sk, L + row);
 #endif
     return damaged != 0;
 }

@@ -4,7 +4,6 @@
 #include "mldsa_hints.h"
 #include "mldsa_matrix.h"
 
-/* All but the first of `entries` only ever hold parts of the public key, so they are not wiped. */
 typedef struct {
     uint32_t rho[SEED_BYTES / 4];
     uint32_t w1[K][W1_BYTES / 4];
@@ -90,7 +89,7 @@ static int verify(const uint8_t *sig, size_t siglen, const message *m, const uin
 {
     verifier work;
     check_core();
-    return pq_leave(is_invalid(&work, sig, siglen, m, pk), &work, offsetof(verifier, entries[1]), STACK_BYTES);
+    return pq_leave(is_invalid(&work, sig, siglen, m, pk), &work, sizeof work, STACK_BYTES);
 }
 
 int EXPORTED(verify)(const uint8_t *sig, size_t siglen, const uint8_t *m, size_t mlen,

@@ -44,6 +44,7 @@ class Plan:
     constants: Placement
     body: Body
     pool: Sequence[str]
+    policy: Policy
 
     @cached_property
     def registers(self) -> dict[Value, str]:
@@ -106,7 +107,9 @@ class _Planner:
                     self._try_policies(
                         constants, pool if constants.columns else [TABLE_POINTER, *pool]
                     )
-            before, best = best, min(self.plans, key=self.cycles, default=None)
+            # An urgent schedule gains little from registers, so it says nothing of their worth.
+            others = (each for each in self.plans if each.policy != URGENT)
+            before, best = best, min(others, key=self.cycles, default=None)
             if best and best is before:
                 break  # those registers did not pay, so more will not
         if best:
@@ -137,7 +140,7 @@ class _Planner:
     def _try(self, constants: Placement, pool: Sequence[str], policy: Policy) -> Plan:
         slots = schedule(constants.ops, self.timing, len(pool) - len(constants.residents), policy)
         body = sequence(slots, _advances(self.loop, constants), self.timing)
-        self.plans.append(Plan(self.loop, constants, body, pool))
+        self.plans.append(Plan(self.loop, constants, body, pool, policy))
         return self.plans[-1]
 
 

@@ -243,7 +243,7 @@ def _checks(p: ParameterSet) -> Iterator[Contract]:
             yield _sums(_taken_from(p.gamma1, z), cs1), cs1
 
     with_z = _generated(
-        passes.make_z,
+        passes.make_z_of_two,
         p,
         "y += cs1, packed. If that is too large, it returns non-zero, and y means nothing",
         [replace(packed_z, name="y", gives=packed_z.takes), _polynomial("cs1", takes=_LAZY)],
@@ -251,8 +251,7 @@ def _checks(p: ParameterSet) -> Iterator[Contract]:
         returns="int",
         more_cases=masks,
     )
-    yield with_z
-    yield _of_two(passes.make_z_of_two, with_z, p, masks)
+    yield _of_two(with_z, p)
 
     def remainders(random: Random) -> Iterator[Values]:
         for low in _about(r_bound, random):
@@ -264,16 +263,15 @@ def _checks(p: ParameterSet) -> Iterator[Contract]:
             yield _sums(r, cs2), cs2
 
     with_r = _generated(
-        passes.make_r,
+        passes.make_r_of_two,
         p,
         "w -= cs2, and returns non-zero if LowBits(w) is too large",
         [_polynomial("w", takes=_LAZY, gives=[CANONICAL]), _polynomial("cs2", takes=_LAZY)],
         lambda w, cs2: (r := _sums(w, cs2, -1), _norm([_decompose(x, p)[1] for x in r]) >= r_bound),
         returns="int",
-        more_cases=lambda random: _as_sums(list(remainders(random)), random, -1),
+        more_cases=small_changes,
     )
-    yield with_r
-    yield _of_two(passes.make_r_of_two, with_r, p, small_changes)
+    yield _of_two(with_r, p)
 
     def make_hint(r: Values, ct0: Values) -> tuple[Values | None, int | range | None]:
         if _norm(ct0) >= p.gamma2:
@@ -300,13 +298,9 @@ def _checks(p: ParameterSet) -> Iterator[Contract]:
     )
 
 
-def _of_two(
-    make: Callable[..., Kernel],
-    single: Contract,
-    p: ParameterSet,
-    cases: Callable[[Random], Iterator[tuple[Values, Values]]],
-) -> Contract:
-    """The same as `single`, for a product that holds two. It allows anything for other products."""
+def _of_two(single: Contract, p: ParameterSet) -> Contract:
+    """From a contract for one product c s, that for a polynomial that holds two such products. It
+    allows anything for other polynomials."""
     extremes = (-p.beta, p.beta, 0, -1)
 
     def oracle(x: Values, both: Values, shift: int) -> tuple[Any, ...]:
@@ -319,19 +313,17 @@ def _of_two(
         return single.oracle(x, a if shift == two_in_one.SHIFTS[0] else b)
 
     def in_either_place(random: Random) -> Iterator[tuple[Values, Values, int]]:
-        for x, small in cases(random):
+        for x, small in single.more_cases(random):
             other = random.choices(extremes, k=N)
             yield x, list(map(two_in_one.combined, small, other)), two_in_one.SHIFTS[0]
             yield x, list(map(two_in_one.combined, other, small)), two_in_one.SHIFTS[1]
 
     first, second = two_in_one.SHIFTS
-    return _generated(
-        make,
-        p,
-        f"As {single.name}, with a or b of a product 16 a + 2^14 b: `shift` is {first} or {second}",
-        [*single.arguments, Word("shift", two_in_one.SHIFTS)],
-        oracle,
-        returns=single.returns,
+    return replace(
+        single,
+        summary=f"{single.summary}. Of 16 a + 2^14 b, a `shift` of {first} picks a, {second} b",
+        arguments=[*single.arguments, Word("shift", two_in_one.SHIFTS)],
+        oracle=oracle,
         more_cases=in_either_place,
     )
 

@@ -104,32 +104,20 @@ def pack_w1(name: str, do: Arithmetic, p: ParameterSet) -> Kernel:
     return _kernel(name, "Packs HighBits(w).", [out, w], body)
 
 
+def _less_product(loop: Loop, do: Arithmetic, x: Value, product: Array, index: int) -> Value:
+    """x less a coefficient of c s. a2 says which of the two that `product` has."""
+    both = do.reduced(loop, loop.load(product, index, do.backend.coefficients))
+    return do.sub(loop, x, two_in_one.part(loop, both, "a2"))
+
+
 def make_r_of_two(name: str, do: Arithmetic, p: ParameterSet) -> Kernel:
-    return make_r(name, do, p, of_two=True)
-
-
-def make_z_of_two(name: str, do: Arithmetic, p: ParameterSet) -> Kernel:
-    return make_z(name, do, p, of_two=True)
-
-
-def _less_product(
-    loop: Loop, do: Arithmetic, x: Value, product: Array, index: int, *, of_two: bool
-) -> Value:
-    """x less a coefficient of c s. If `of_two`, a2 says which of the two that `product` has."""
-    value = loop.load(product, index, do.backend.coefficients)
-    if of_two:
-        value = two_in_one.part(loop, do.reduced(loop, value), "a2")
-    return do.sub(loop, x, value)
-
-
-def make_r(name: str, do: Arithmetic, p: ParameterSet, *, of_two: bool = False) -> Kernel:
     w, cs2 = _polynomial("w", "a0"), _polynomial("cs2", "a1")
 
     def body(loop: Loop, indices: range) -> None:
         check = _NormCheck(loop, do, p.gamma2 - p.beta)
         for index in indices:
             before = loop.load(w, index, do.backend.coefficients)
-            r = _less_product(loop, do, before, cs2, index, of_two=of_two)
+            r = _less_product(loop, do, before, cs2, index)
             loop.store(w, index, r)
             check.include(do.low_bits(loop, r, p))
         check.report()
@@ -138,7 +126,7 @@ def make_r(name: str, do: Arithmetic, p: ParameterSet, *, of_two: bool = False) 
     return _kernel(name, summary, [w, cs2], body, limit=_limit_for_long_chains(do))
 
 
-def make_z(name: str, do: Arithmetic, p: ParameterSet, *, of_two: bool = False) -> Kernel:
+def make_z_of_two(name: str, do: Arithmetic, p: ParameterSet) -> Kernel:
     y, cs1 = Packed("y", "a0", p.z_bits, do), _polynomial("cs1", "a1")
 
     def body(loop: Loop, indices: range) -> None:
@@ -146,7 +134,7 @@ def make_z(name: str, do: Arithmetic, p: ParameterSet, *, of_two: bool = False) 
 
         def fields() -> Iterator[Value]:
             for index, field in zip(indices, y.read(loop, indices), strict=True):
-                field = _less_product(loop, do, field, cs1, index, of_two=of_two)
+                field = _less_product(loop, do, field, cs1, index)
                 check.include(do.subtract_from(loop, p.gamma1, field))
                 field.bounds = Bounds.unsigned(p.z_bits)  # or else the check fails
                 yield field
