@@ -13,7 +13,9 @@ def test_ordinary_c_takes_under_1_3_cycles_an_instruction(cc):
     results = simulate([Config.preset("pqvalue")], engine="compiled", compiler=find_compiler(cc))
     rows = results.as_json()["rows"]
     assert [row["name"] for row in rows] == list(cpi.PROGRAMS)
-    assert rows.pop()["cpi"] < 1.6  # the matrix product, which waits for each multiplication
+    # The linked list waits for each of its loads, and the matrix product for each multiplication.
+    *rows, linked_list, matrix = rows
+    assert linked_list["cpi"] < 1.6 and matrix["cpi"] < 1.6
     assert sum(row["cycles"] for row in rows) < 1.3 * sum(row["instructions"] for row in rows)
     for row in rows:
         # Clang's inner loop there is six instructions, a load-use stall and a taken branch.

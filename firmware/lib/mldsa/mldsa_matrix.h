@@ -32,6 +32,7 @@ typedef uint32_t packed_entry[N / 4 * 3];
 
 static void pack_entry(uint32_t *out, const int32_t *a)
 {
+#pragma GCC unroll 2
     for (const int32_t *const end = a + N; a != end; a += 4, out += 3) {
         const uint32_t fourth = (uint32_t)a[3];
         out[0] = (uint32_t)a[0] | fourth << 24;
@@ -43,6 +44,7 @@ static void pack_entry(uint32_t *out, const int32_t *a)
 static void unpack_entry(int32_t *a, const uint32_t *in)
 {
     const uint32_t mask = (1 << 24) - 1;
+#pragma GCC unroll 4
     for (const int32_t *const end = a + N; a != end; a += 4, in += 3) {
         const uint32_t first = in[0], second = in[1], third = in[2];
         a[0] = (int32_t)(first & mask);

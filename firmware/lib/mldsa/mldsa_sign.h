@@ -47,27 +47,32 @@ PQ_INLINE void expand_mask(signer *work, poly y, uint32_t round, uint32_t column
     mldsa_ntt(y);
 }
 
-/* Adds a column of A, times y[0], to w. */
-static void add_column(signer *work, const kept_matrix *a, uint32_t column)
+/* Adds a column of A, times y[0], to w, which column 0 begins. The first round fills `a`. */
+static void add_column(signer *work, kept_matrix *a, uint32_t round, uint32_t column)
 {
     int32_t *const entry = work->y[1];
     for (uint32_t row = 0; row < K; row++) {
-        if (row * L + column < KEPT_ENTRIES)
-            unpack_entry(entry, a->first[row * L + column]);
+        const uint32_t index = row * L + column;
+        if (index < KEPT_ENTRIES && round > 0)
+            unpack_entry(entry, a->first[index]);
         else
             expand_entry(entry, work->rho, row, column);
-        mldsa_pointwise_add(work->w[row], entry, work->y[0]);
+        if (index < KEPT_ENTRIES && round == 0)
+            pack_entry(a->first[index], entry);
+        if (column == 0)
+            mldsa_pointwise(work->w[row], entry, work->y[0]);
+        else
+            mldsa_pointwise_add(work->w[row], entry, work->y[0]);
     }
 }
 
 /* w = A y, for a new mask y. Going by columns needs only one polynomial of y at a time. */
-PQ_INLINE void multiply_mask(signer *work, const kept_matrix *a, uint32_t round)
+PQ_INLINE void multiply_mask(signer *work, kept_matrix *a, uint32_t round)
 {
     if (SMALL) {
-        pq_wipe(work->w, sizeof work->w);
         for (uint32_t column = 0; column < L; column++) {
             expand_mask(work, work->y[0], round, column);
-            add_column(work, a, column);
+            add_column(work, a, round, column);
         }
     } else {
         for (uint32_t column = 0; column < L; column++)
@@ -78,7 +83,7 @@ PQ_INLINE void multiply_mask(signer *work, const kept_matrix *a, uint32_t round)
 }
 
 /* Draws a mask, and hashes the high bits of A y. */
-static void commit(signer *work, const kept_matrix *a, uint32_t round)
+static void commit(signer *work, kept_matrix *a, uint32_t round)
 {
     multiply_mask(work, a, round);
     for (uint32_t row = 0; row < K; row++) {
@@ -194,26 +199,14 @@ static int read_secret(signer *work, const uint8_t *sk)
     return damaged != 0;
 }
 
-PQ_INLINE void keep_matrix(signer *work, kept_matrix *a)
-{
-    if (SMALL) {
-        for (uint32_t index = 0; index < KEPT_ENTRIES; index++) {
-            expand_entry(work->y[1], work->rho, index / L, index % L);
-            pack_entry(a->first[index], work->y[1]);
-        }
-    } else {
-        for (uint32_t row = 0; row < K; row++)
-            expand_row(a->whole + row * L, work->rho, row, 0, L);
-    }
-}
-
 static void prepare(signer *work, kept_matrix *a, const message *m, const uint8_t *sk,
                     const uint8_t *rnd)
 {
     static const uint32_t zeros[MLDSA_RND_BYTES / 4];
 
     memcpy(work->rho, sk, SEED_BYTES);
-    keep_matrix(work, a);
+    for (uint32_t row = 0; !SMALL && row < K; row++)
+        expand_row(a->whole + row * L, work->rho, row, 0, L);
 
     hash_message(&work->sponge, work->mu, sk + SK_TR, m);
     hash_start(&work->sponge, sk + SK_KEY, SEED_BYTES);

@@ -39,7 +39,8 @@ RARE_SEEDS = {
 
 _polynomial = partial(polynomials, MLDSA)
 _RESULT = _polynomial("out", gives=[CANONICAL])
-_FOR_THE_NTT = _polynomial("out", gives=[Bounds.around_zero(Q - 1)])
+_SIGNED = Bounds.around_zero(Q - 1)
+_FOR_THE_NTT = _polynomial("out", gives=[_SIGNED])
 _LAZY, _TRANSFORM = [Shared.COEFFICIENTS], [Shared.TRANSFORM]
 _HALF = 1 << T0_BITS - 1
 
@@ -87,7 +88,7 @@ def contracts() -> Iterator[Contract]:
         (products.dot_add, "w += a[0] v[0] + a[1] v[1]", 2),
     ):
         arguments = [
-            _polynomial("w", takes=_TRANSFORM, gives=_TRANSFORM),
+            _polynomial("w", takes=[_SIGNED, Shared.PRODUCT], gives=_TRANSFORM),
             *(_polynomial(name, takes=_TRANSFORM, count=count) for name in "av"),
         ]
         yield _generated(

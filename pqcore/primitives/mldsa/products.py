@@ -15,6 +15,7 @@ from pqcore.primitives.backends.canonical import rounded
 from pqcore.primitives.backends.modular import ModularBackend
 from pqcore.primitives.backends.montgomery import MontgomeryForm
 from pqcore.primitives.choice import chosen
+from pqcore.primitives.contract import Shared
 from pqcore.primitives.mldsa.arithmetic import CANONICAL, Arithmetic
 from pqcore.primitives.mldsa.parameters import N, ParameterSet, Q
 from pqcore.primitives.ntt.fusion import parse_fusion
@@ -79,7 +80,8 @@ def _add_products(name: str, summary: str, arithmetic: Arithmetic, count: int) -
 
 def _plus_products(loop: Loop, backend: Backend, arrays: Sequence[Array], index: int) -> Value:
     """`arrays` are the sum's start, then each a, then each v."""
-    total, *factors = (loop.load(each, index, backend.transformed) for each in arrays)
+    total = loop.load(arrays[0], index, backend.takes(backend.ranges[Shared.PRODUCT]))
+    factors = [loop.load(each, index, backend.transformed) for each in arrays[1:]]
     count = len(factors) // 2
     terms = zip(factors[:count], factors[count:], strict=True)
     if isinstance(backend, ModularBackend):
