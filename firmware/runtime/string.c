@@ -42,11 +42,11 @@ static __attribute__((noinline)) void *copy_unaligned(void *to, const uint8_t *i
 
 REPLACEABLE void *memcpy(void *to, const void *from, size_t length)
 {
+    if (__builtin_expect(((uintptr_t)to | (uintptr_t)from) & 3, 0))
+        return copy_unaligned(to, from, length);
     uint8_t *out = to, *end = out + length;
     const uint8_t *in = from;
-    if (((uintptr_t)out | (uintptr_t)in) & 3)
-        return copy_unaligned(to, in, length);
-    for (const uint8_t *const last = out + (length & ~(size_t)15); out != last; out += 16, in += 16) {
+    for (; end - out >= 16; out += 16, in += 16) {
         const word *source = (const word *)in;
         word a = source[0], b = source[1], c = source[2], d = source[3];
         word *target = (word *)out;

@@ -116,6 +116,14 @@ def test_a_load_on_the_wrong_path_does_not_reach_a_device(engine):
 
 
 @both_engines
+def test_a_store_beside_an_instruction_that_waits_for_its_unit_is_made_once(engine):
+    body = f"li t0, {UART.base}; li t1, 'x'; fence; keccak.permute; keccak.tell a0; sb t1, 0(t0)"
+    records, run = trace(body, MAX, engine)
+    assert records[-1].cycle == records[-2].cycle > records[-3].cycle + 20
+    assert run.console.output == b"x"
+
+
+@both_engines
 def test_a_loop_takes_the_same_time_whatever_ran_before_it(engine):
     body = """li s2, 3
         1: fence.i; li a0, 4; 2: addi a0, a0, -1; andi t0, a0, 1; beqz t0, 3f; nop; 3: bnez a0, 2b
