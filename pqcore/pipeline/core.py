@@ -205,7 +205,7 @@ class Core(wiring.Component):
             m.d.comb += port.eq(result)
 
         operands = [(pipe, n) for pipe in self._pipes for n in range(len(pipe.execute.operands))]
-        missing = []
+        missing: dict[Execute, list[Value]] = {pipe.execute: [] for pipe in self._pipes}
         for port, ((decode, execute, _), index) in enumerate(operands):
             forwarding = self.forwarding_class(self._slots, lanes)
             m.submodules[f"forwarding{port}"] = self._unless_frozen(forwarding)
@@ -217,8 +217,12 @@ class Core(wiring.Component):
                 forwarding.stall.eq(self._flow.stall),
                 execute.operands[index].eq(forwarding.operand),
             ]
-            missing.append(execute.running & forwarding.missing)
-        return named(m, "operand_missing", Cat(missing).any())
+            missing[execute].append(forwarding.missing)
+        return named(m, "operand_missing", self._lacks_an_operand(m, missing))
+
+    def _lacks_an_operand(self, m: Module, missing: dict[Execute, list[Value]]) -> Value:
+        execute = self._main.execute
+        return Cat(execute.running & each for each in missing[execute]).any()
 
     def _connect_hazards(self, m: Module, operand_missing: Value) -> None:
         hazards, execute = self._hazards, self._main.execute

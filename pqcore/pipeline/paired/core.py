@@ -8,10 +8,11 @@ The side pipe runs loads and stores, and with general pairing it has an ALU too.
 everything but loads and stores. The two move together: a pair waits as a whole.
 """
 
-from amaranth.hdl import Assert, Cat, Module, Signal
+from amaranth.hdl import Assert, Cat, Module, Signal, Value
 
 from pqcore.isa.rv32i import is_access
 from pqcore.pipeline.core import Core
+from pqcore.pipeline.execute import Execute
 from pqcore.pipeline.paired.early_forwarding import EarlyForwarding
 from pqcore.pipeline.paired.merge import Merge
 from pqcore.pipeline.paired.pairing import Pairing
@@ -19,6 +20,7 @@ from pqcore.pipeline.paired.predictor import Predictor
 from pqcore.pipeline.paired.queue import Queue
 from pqcore.pipeline.stages import Repertoire
 from pqcore.pipeline.watch.retire import Standing
+from pqcore.units.mapper import all_at_once
 
 
 class PairedCore(Core):
@@ -70,6 +72,11 @@ class PairedCore(Core):
             side.decode.fetched.eq(pairing.side),
             main.execute.following_pc.eq(main.execute.instruction.pc + 4),
         ]
+
+    def _lacks_an_operand(self, m: Module, missing: dict[Execute, list[Value]]) -> Value:
+        """In either pipe. The answer steers fetch, and its parts lie far apart on the chip."""
+        by_pipe = (Cat(execute.running, Cat(own).any()) for execute, own in missing.items())
+        return Cat(all_at_once(m, each) for each in by_pipe).any()
 
     def _connect_execute_to_commit(self, m: Module) -> None:
         (main, side), merge, flow = self._pipes, self._merge, self._flow
