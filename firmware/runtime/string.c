@@ -1,59 +1,22 @@
-/* <string.h>. Copying and filling go a word at a time. */
+/* <string.h>. Copying and filling go a word at a time where alignment allows. */
 #include "runtime.h"
 
 typedef uint32_t __attribute__((may_alias)) word;
 
-/* Copies rows of 16 bytes to an aligned `out` from an `in` that is not aligned, and gives how many
- * bytes that was. It reads no byte outside the source. */
-static inline __attribute__((always_inline)) size_t copy_shifted(word *out, const uint8_t *in, size_t length)
-{
-    const uint32_t early = 4 - ((uintptr_t)in & 3), up = 8 * early, down = 32 - up;
-    const word *source = (const word *)(in + early);
-    uint32_t carried = (in[0] | in[1] << 8 | in[2] << 16) & ((1u << up) - 1);
-    const size_t copied = (length - early) & ~(size_t)15;
-    for (const word *const end = out + copied / 4; out != end; out += 4, source += 4) {
-        const word a = source[0], b = source[1], c = source[2], d = source[3];
-        out[0] = carried | a << up, out[1] = a >> down | b << up;
-        out[2] = b >> down | c << up, out[3] = c >> down | d << up;
-        carried = d >> down;
-    }
-    return copied;
-}
-
-/* It is apart from memcpy, so that an aligned copy saves no registers. */
-static __attribute__((noinline)) void *copy_unaligned(void *to, const uint8_t *in, size_t length)
-{
-    uint8_t *out = to, *const end = out + length;
-    if (length >= 24) {
-        while ((uintptr_t)out & 3)
-            *out++ = *in++;
-        if ((uintptr_t)in & 3) {
-            const size_t copied = copy_shifted((word *)out, in, (size_t)(end - out));
-            out += copied, in += copied;
-        } else {
-            for (; end - out >= 4; out += 4, in += 4)
-                *(word *)out = *(const word *)in;
-        }
-    }
-    while (out != end)
-        *out++ = *in++;
-    return to;
-}
-
 REPLACEABLE void *memcpy(void *to, const void *from, size_t length)
 {
-    if (__builtin_expect(((uintptr_t)to | (uintptr_t)from) & 3, 0))
-        return copy_unaligned(to, from, length);
     uint8_t *out = to, *end = out + length;
     const uint8_t *in = from;
-    for (; end - out >= 16; out += 16, in += 16) {
-        const word *source = (const word *)in;
-        word a = source[0], b = source[1], c = source[2], d = source[3];
-        word *target = (word *)out;
-        target[0] = a, target[1] = b, target[2] = c, target[3] = d;
+    if ((((uintptr_t)out | (uintptr_t)in) & 3) == 0) {
+        for (; end - out >= 16; out += 16, in += 16) {
+            const word *source = (const word *)in;
+            word a = source[0], b = source[1], c = source[2], d = source[3];
+            word *target = (word *)out;
+            target[0] = a, target[1] = b, target[2] = c, target[3] = d;
+        }
+        for (; end - out >= 4; out += 4, in += 4)
+            *(word *)out = *(const word *)in;
     }
-    for (; end - out >= 4; out += 4, in += 4)
-        *(word *)out = *(const word *)in;
     while (out != end)
         *out++ = *in++;
     return to;

@@ -1,4 +1,5 @@
 /* Polynomials over GF(2) mod X^N - 1, and their three samplers. */
+#include "hqc_copy.h"
 #include "hqc_primitives.h"
 #include "sponge.h"
 
@@ -39,7 +40,7 @@ static void clear_top(poly f)
 static void read_poly(poly f, const uint8_t *bytes)
 {
     f[LAST_WORD] = 0;
-    memcpy(f, bytes, POLY_BYTES);
+    copy_long(f, bytes, POLY_BYTES);
     clear_top(f);
 }
 

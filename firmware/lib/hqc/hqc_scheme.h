@@ -96,7 +96,7 @@ static void expand(workspace *w, const uint8_t *dk)
 /* A part of a ciphertext at an aligned address. It lasts until the next product. */
 static const pq_word *in_words(workspace *w, const uint8_t *part, size_t length)
 {
-    return pq_readable(part, length, w->ring.space->product);
+    return pq_is_aligned(part) ? (const void *)part : copy_long(w->ring.space->product, part, length);
 }
 
 /* Writes the start of `result` to `out`, or if that is null, compares it with `expected`. */
@@ -104,7 +104,7 @@ static void emit(workspace *w, uint8_t *out, const uint8_t *expected, size_t at,
 {
     const uint8_t *const bytes = (const uint8_t *)w->result;
     if (out) {
-        memcpy(out + at, bytes, length);
+        copy_long(out + at, bytes, length);
         return;
     }
     const pq_word *const words = in_words(w, expected + at, length);
@@ -167,7 +167,7 @@ PQ_APART int keygen(workspace *w, uint8_t *ek, uint8_t *dk, const uint8_t seed[3
     uint8_t kept_seed[SEED_BYTES];
     memcpy(kept_seed, seed, SEED_BYTES);
     expand(w, kept_seed);
-    memcpy(ek, &w->ek, EK_BYTES);
+    copy_long(ek, (const uint8_t *)&w->ek, EK_BYTES);
     memcpy(dk, kept_seed, SEED_BYTES);
     wipe_ring(&w->ring);
     return 0;

@@ -16,7 +16,8 @@
 
 #define FOR_EACH_CHAIN(n, walk)                                                                    \
     uint32_t prefix[n / 4 + ADDRESS_WORDS];                                                        \
-    memcpy(prefix, given, sizeof prefix);                                                          \
+    _Pragma("GCC unroll 16") for (int i = 0; i < n / 4 + ADDRESS_WORDS; i++)                       \
+        prefix[i] = given[i];                                                                      \
     const uint32_t hold = slhdsa_hash_begin();                                                     \
     for (uint32_t i = 0, at = 0; i < WOTS_CHAINS(n); i++, at += n / 4) {                           \
         prefix[n / 4 + CHAIN] = i << 24;                                                           \

@@ -101,7 +101,7 @@ def pack_w1(name: str, do: Arithmetic, p: ParameterSet) -> Kernel:
         values = (do.reduced(loop, loop.load(w, i, do.backend.coefficients)) for i in indices)
         out.write(loop, indices, (do.high_bits(loop, value, p) for value in values))
 
-    return _kernel(name, "Packs HighBits(w).", [out, w], body)
+    return _kernel(name, "Packs HighBits(w).", [out, w], body, limit=_limit_for_long_chains(do))
 
 
 def _less_product(loop: Loop, do: Arithmetic, x: Value, product: Array, index: int) -> Value:

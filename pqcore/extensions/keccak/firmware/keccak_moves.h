@@ -39,6 +39,9 @@
 
 /* As squeeze_range, at a word a cycle: each is stored beside the squeeze after next. */
 .macro squeeze_quickly base, from, to, third
+#if KECCAK_IS_NARROW /* which takes four cycles for a word anyway */
+    squeeze_range \base, \from, \to
+#else
     .set .Lstart, \from
     .set .Lend, \to
     .set .Lat, \from
@@ -47,6 +50,7 @@
     squeeze_and_store \base, t1, \third
     squeeze_and_store \base, \third, t0
     .endr
+#endif
 .endm
 
 .macro squeeze_range base, from, to

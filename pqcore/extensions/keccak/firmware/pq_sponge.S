@@ -171,10 +171,7 @@ function pq_sponge_squeeze
     lw      POSITION, SPONGE_POSITION(SPONGE)
     beqz    LENGTH, .Lsqueezed
 .Lsqueeze:
-    bne     POSITION, RATE, .Lsqueeze_part
-    keccak.permute
-    li      POSITION, 0
-    poll    4f
+    beq     POSITION, RATE, .Lsqueeze_empty
 .Lsqueeze_part:
     plan_eights .Lsqueeze_singly
     squeeze_eights
@@ -183,6 +180,11 @@ function pq_sponge_squeeze
 .Lsqueezed:
     sw      POSITION, SPONGE_POSITION(SPONGE)
     ret
+.Lsqueeze_empty:
+    keccak.permute
+    li      POSITION, 0
+    poll    4f
+    j       .Lsqueeze_part
 4:  yield_sponge
     j       .Lsqueeze_part
 .Lsqueeze_singly:
