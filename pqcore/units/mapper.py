@@ -112,4 +112,4 @@ def widely_used(m: Module, value: Value) -> Value:
 
 def from_small_ram(m: Module, value: Value) -> Value:
     """`value`, which is read from a RAM made of LUTs."""
-    return slow(m, value, nanoseconds=3)
+    return slow(m, value, nanoseconds=5)
