@@ -84,7 +84,7 @@ def test_a_congested_seed_is_remembered_but_can_still_be_asked_for(monkeypatch, 
         (folder / "nextpnr.log").write_text(router_log(10**9))
         watch()
 
-    (tmp_path / "top.json").write_text("{}")
+    (tmp_path / "top.json").write_text('{"modules": {"top": {"cells": {}}}}')
     monkeypatch.setenv("PQCORE_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(flow.yowasp, "run", nextpnr)
     real = flow.Design(Config.preset("rv32im"), load_board("icebreaker"))

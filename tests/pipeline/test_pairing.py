@@ -1,5 +1,7 @@
 """Paired issue: what pairs, what it costs, and traps within a pair."""
 
+import gc
+
 import pytest
 from support import trace
 
@@ -148,3 +150,4 @@ def test_running_off_the_end_of_ram(start, engine):
 def test_the_single_issue_class_refuses_a_paired_config():
     with pytest.raises(PqcoreError, match="core_class"):
         Core(MAX)
+    gc.collect()  # while its warning is ignored
