@@ -2,9 +2,8 @@
  * product is made here, so that there is one right answer. */
 #include "hqc_primitives.h"
 
-/* out = dense times the sparse polynomial, mod X^n - 1. `dense` may be `out`. */
-static void multiply(uint32_t *out, const uint32_t *dense, const uint32_t *positions, size_t weight,
-                     uint32_t n)
+/* Multiplies `dense` by the sparse polynomial, mod X^n - 1. */
+static void multiply(uint32_t *dense, const uint32_t *positions, size_t weight, uint32_t n)
 {
     const uint32_t last = n / 32;
     uint32_t whole[2 * last + 2];
@@ -18,7 +17,7 @@ static void multiply(uint32_t *out, const uint32_t *dense, const uint32_t *posit
         }
     }
     for (uint32_t i = 0; i <= last; i++)
-        out[i] = whole[i] ^ whole[last + i] >> n % 32 ^ whole[last + i + 1] << (32 - n % 32);
+        dense[i] = whole[i] ^ whole[last + i] >> n % 32 ^ whole[last + i + 1] << (32 - n % 32);
 }
 
 void check_sparse_product(uint32_t *out, const uint32_t *dense, const uint32_t *positions,
@@ -28,7 +27,7 @@ void check_sparse_product(uint32_t *out, const uint32_t *dense, const uint32_t *
     memcpy(out, dense, 4 * (last + 1));
     out[last] &= top;
     if (!hqc_try_sparse_product(out, out, positions, has_flips ? flips : NULL, weight, n)) {
-        multiply(out, out, positions, weight, n);
+        multiply(out, positions, weight, n);
         for (size_t term = 0; term < weight; term++)
             out[flips[term] / 32] ^= (uint32_t)has_flips << flips[term] % 32;
     }

@@ -16,6 +16,8 @@ REPLACING = 1 << 30  # the rank of what an extension lists under `replaces`
 # their providers too.
 SHORTCUTS = {
     "slhdsa_wots": ("slhdsa_hash",),
+    "mldsa_intt_of_product": ("mldsa_intt", "mldsa_pointwise"),
+    "mldsa_intt_of_dot_add": ("mldsa_intt", "mldsa_dot_add"),
     "hqc_try_sparse_product": (
         *("hqc_multiply", "hqc_block_product", "carry-less product"),
         *("hqc_flip_bits", "hqc_add_entries"),
@@ -128,7 +130,8 @@ def passed_over(target: Target) -> Iterator[tuple[Offer, str, str]]:
             if missing:
                 yield offer, name, _lack(target, missing)
             elif winner:
-                yield offer, name, f"{winner.extension.name} outranks it, with rank {winner.rank}."
+                verb = "outranks it" if winner.rank > offer.rank else "does its work"
+                yield offer, name, f"{winner.extension.name} {verb}, with rank {winner.rank}."
 
 
 def _lack(target: Target, missing: Sequence[str]) -> str:

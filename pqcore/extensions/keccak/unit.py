@@ -135,14 +135,12 @@ class KeccakUnit(StatefulUnit):
             samplers.exchanges.eq(taken & self.runs("keccak.tally")),
         ]
 
-        def later(name: str, value: Value) -> Value:
-            return registered(m, name, value)
-
-        telling = later("telling", self.runs("keccak.tell"))
-        three_bytes = later("three_bytes", self.runs("keccak.squeeze", "keccak.squeeze3"))
-        fourth_byte = later("fourth_byte", self.runs("keccak.squeeze"))
-        operand, origin = later("operand", self.sources[0]), later("origin", position)
-        written_rows = [later(f"written_row{bank}", row) for bank, row in enumerate(rows)]
+        telling = registered(m, "telling", self.runs("keccak.tell"))
+        three_bytes = registered(m, "three_bytes", self.runs("keccak.squeeze", "keccak.squeeze3"))
+        fourth_byte = registered(m, "fourth_byte", self.runs("keccak.squeeze"))
+        operand = registered(m, "operand", self.sources[0])
+        origin = registered(m, "origin", position)
+        written_rows = [registered(m, f"written_row{bank}", row) for bank, row in enumerate(rows)]
 
         state_bytes = [each.word_select(at, 8) for each in lanes for at in range(_LANE_BYTES)]
         by_bank = Cat(select(state_bytes[bank::_BANKS], row) for bank, row in enumerate(rows))
@@ -150,7 +148,7 @@ class KeccakUnit(StatefulUnit):
         in_order = select([by_bank.rotate_right(8 * n) for n in range(_BANKS)], position[:2])
         in_order = named(m, "in_order", Mux(clearing, 0, in_order))
         m.d.comb += samplers.next_bits.eq(in_order)
-        fetched = later("fetched", in_order)
+        fetched = registered(m, "fetched", in_order)
 
         # The second cycle: the answer, and the write.
         squeezed = Cat(Mux(three_bytes, fetched[:24], 0), Mux(fourth_byte, fetched[24:], 0))

@@ -79,7 +79,7 @@ def contracts() -> Iterator[Contract]:
             *(_polynomial("w", takes=_LAZY), _polynomial("s2", takes=[CANONICAL])),
         ],
         _power2round,
-        more_cases=lambda random: _as_sums(_near_multiples(_HALF, random), random, 1),
+        more_cases=lambda random: _as_sums(_near_multiples(_HALF, random), random),
     )
     yield _unpacker(passes.unpack_t1, None, "Unpacks t1", T1_BITS, None)
     yield _unpacker(passes.unpack_t0, None, "Unpacks t0", T0_BITS, _HALF, _FOR_THE_NTT)
@@ -394,8 +394,8 @@ def _about(bound: int, random: Random) -> Iterator[Values]:
         yield [*inside[:at], value, *inside[at + 1 :]]
 
 
-def _as_sums(totals: list[Values], random: Random, sign: int) -> Iterator[tuple[Values, Values]]:
-    """Each as f and g, where f + sign g is the total."""
+def _as_sums(totals: list[Values], random: Random) -> Iterator[tuple[Values, Values]]:
+    """Each as f and g, where f + g is the total."""
     for total in totals:
         g = random.choices(range(Q), k=N)
-        yield _sums(total, g, -sign), g
+        yield _sums(total, g, -1), g

@@ -14,7 +14,7 @@ from pqcore.primitives.backends import Backend
 from pqcore.primitives.backends.canonical import rounded
 from pqcore.primitives.backends.modular import ModularBackend
 from pqcore.primitives.backends.montgomery import MontgomeryForm
-from pqcore.primitives.choice import chosen
+from pqcore.primitives.choice import SHORTCUTS, chosen
 from pqcore.primitives.contract import Shared
 from pqcore.primitives.mldsa.arithmetic import CANONICAL, Arithmetic
 from pqcore.primitives.mldsa.parameters import N, ParameterSet, Q
@@ -92,7 +92,7 @@ def _plus_products(loop: Loop, backend: Backend, arrays: Sequence[Array], index:
 def fuses(target: Target) -> bool:
     """Whether the two kernels below are worth their size: where memory is what limits the speed,
     and where they would not pass over a provider's own inverse NTT or products."""
-    parts = ("mldsa_intt", "mldsa_pointwise", "mldsa_dot_add")
+    parts = (*SHORTCUTS["mldsa_intt_of_product"], *SHORTCUTS["mldsa_intt_of_dot_add"])
     is_modular = isinstance(Arithmetic(target).backend, ModularBackend)
     return bool(target.timing.pairs) and is_modular and not any(chosen(target, x) for x in parts)
 

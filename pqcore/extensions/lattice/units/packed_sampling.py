@@ -25,22 +25,22 @@ class PackedSampling(PureUnit):
     def elaborate(self, platform: object) -> Module:
         m = Module()
 
-        def later(name: str, value: Value) -> Value:
-            return registered(m, name, value)
-
         word, pointer = self.sources
         first, second = fields(word, COEFFICIENT_BITS)
-        first_fits, second_fits = later("first_fits", first < Q), later("second_fits", second < Q)
-        accepts, held = later("accepts", self.runs("lattice.accept12")), later("held", word)
+        first_fits = registered(m, "first_fits", first < Q)
+        second_fits = registered(m, "second_fits", second < Q)
+        accepts = registered(m, "accepts", self.runs("lattice.accept12"))
+        held = registered(m, "held", word)
         first, second = fields(held, COEFFICIENT_BITS)
-        advanced = later("pointer", pointer) + (first_fits + second_fits).shift_left(1)
+        advanced = registered(m, "pointer", pointer) + (first_fits + second_fits).shift_left(1)
         compacted = packed(Mux(first_fits, first, second), second)
 
         residues = [(raised - LARGEST_ETA) % Q for raised in range(2 * LARGEST_ETA + 2)]
         samples = []
         for lane in range(2):
             wide, narrow = (_raised_sample(word, eta, lane) for eta in (3, 2))
-            raised = later(f"raised{lane}", Mux(self.runs("lattice.binomial3"), wide, narrow))
+            chosen = Mux(self.runs("lattice.binomial3"), wide, narrow)
+            raised = registered(m, f"raised{lane}", chosen)
             samples.append(named(m, f"sample{lane}", from_table(residues, raised)))
 
         m.d.comb += [
