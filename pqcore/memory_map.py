@@ -75,22 +75,29 @@ UART_IDLE = 0x40
 def format_size(size: int) -> str:
     """A size as a config file spells it."""
     for suffix, unit in (("M", MIB), ("K", KIB)):
-        if size % unit == 0:
+        if size and size % unit == 0:
             return f"{size // unit}{suffix}"
     return str(size)
 
 
+def size_in_bytes(size: object) -> int | None:
+    """From a number, or from text such as "256K", "4 MiB" or "0x8000". None if it is neither."""
+    text = str(size).strip().upper()
+    if re.fullmatch(r"0X[0-9A-F]{1,12}", text):
+        return int(text, 16)
+    if found := re.fullmatch(r"(\d{1,12}) *(?:([KM])I?)?B?", text):
+        return int(found[1]) * {None: 1, "K": KIB, "M": MIB}[found[2]]
+    return None
+
+
 def parse_ram_size(size: object) -> int:
-    """Bytes, from a number or from text such as "256K" or "4 MiB"."""
     least, most = RAM_SIZES
     examples = '"256K"'
-    if found := re.fullmatch(r"(\d{1,12}) *(?:([KM])I?)?B?", str(size).strip().upper()):
-        count = int(found[1]) * {None: 1, "K": KIB, "M": MIB}[found[2]]
-        if least <= count <= most:
-            if count % RAM_STEP == 0:
-                return count
-            below = count - count % RAM_STEP
-            examples = f'"{format_size(below)}" or "{format_size(below + RAM_STEP)}"'
+    if (count := size_in_bytes(size)) and least <= count <= most:
+        if count % RAM_STEP == 0:
+            return count
+        below = count - count % RAM_STEP
+        examples = f'"{format_size(below)}" or "{format_size(below + RAM_STEP)}"'
     raise PqcoreError(
         f"ram_size must be a multiple of {format_size(RAM_STEP)} from {format_size(least)} to "
         f"{format_size(most)}, such as {examples}, not {size!r}."

@@ -10,31 +10,50 @@ from pqcore.config import Config
 from pqcore.errors import PqcoreError
 from pqcore.memory_map import RAM_BASE
 from pqcore.sim.contracts import check_outside
+from pqcore.soc.memories import memories_for
 from pqcore.toolchain.compiler import find_compiler
-from pqcore.toolchain.export import exported_files
+from pqcore.toolchain.export import core_files
 from pqcore.toolchain.output_folder import update_folder
 
 
 @click.command()
-@click.option("--out", required=True, type=options.PATH, metavar="DIR", help="Where to write.")
+@options.folder
 @click.option(
     "--reset-address",
+    type=options.ADDRESS,
     metavar="A",
     default=hex(RAM_BASE),
     show_default=True,
     help="Where the core starts.",
 )
+@options.icache
+@options.tcm
+@click.option(
+    "--tcm-address",
+    type=options.ADDRESS,
+    metavar="A",
+    help=f"Where local memory starts. Default: {RAM_BASE:#x}.",
+)
+@click.option("--tcm-port", is_flag=True, help="Give local memory a Wishbone slave port.")
 @options.config
-def generate(out: Path, reset_address: str, config: Config) -> None:
+def generate(
+    out: Path,
+    reset_address: int,
+    icache: str | None,
+    tcm: str,
+    tcm_address: int | None,
+    tcm_port: bool,
+    config: Config,
+) -> None:
     """Write the core as Verilog, with its headers and library, for another SoC."""
-    try:
-        address = int(reset_address, 0)
-    except ValueError:
-        raise PqcoreError(
-            f"--reset-address takes a number, as in 0x20000000, not {reset_address!r}."
-        ) from None
+    memories = memories_for(
+        config, icache=icache, tcm=tcm, tcm_address=tcm_address, tcm_port=tcm_port
+    )
+    if tcm_address is not None and not options.was_given("tcm"):
+        raise PqcoreError("--tcm-address places local memory, and there is none. Add --tcm SIZE.")
     with progress(f"Generating {config.name}"):
         check_outside(config, find_compiler(None))
-        files = exported_files(config, reset_address=address)
+        files = core_files(config, memories, reset_address=reset_address)
     update_folder(out, files)
-    errors.print(f"{out}: {len(files)} files ({config.name}, reset address {address:#010x})")
+    summary = f"{config.name}, reset address {reset_address:#010x}, {memories}"
+    errors.print(f"{out}: {len(files)} files ({summary})")

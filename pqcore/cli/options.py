@@ -12,7 +12,9 @@ from click.core import ParameterSource
 from pqcore.config import DEFAULT_PRESET, PRESETS, Config, lacks_option, with_keys
 from pqcore.errors import PqcoreError
 from pqcore.fpga.port import TIMEOUT
+from pqcore.memory_map import format_size
 from pqcore.sim.engines import ENGINES
+from pqcore.soc.memories import DEFAULT_ICACHE
 from pqcore.soc.serial import BAUD
 from pqcore.toolchain.heartbeat import heartbeat
 
@@ -43,6 +45,31 @@ jobs = click.option(
     type=click.IntRange(1, 256),
     metavar="N",
     help="Processes at once. Default: one for each processor.",
+)
+
+
+class _Address(click.ParamType):
+    name = "address"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        try:
+            return int(str(value), 0)
+        except ValueError:
+            flag = param.opts[0] if param else "an address"
+            raise PqcoreError(f"{flag} takes a number, as in 0x20000000, not {value!r}.") from None
+
+
+ADDRESS = _Address()
+folder = click.option("--out", required=True, type=PATH, metavar="DIR", help="Where to write.")
+icache = click.option(
+    "--icache",
+    metavar="SIZE",
+    help="Of the instruction cache, or 0 for none. Default: {}, or {} with paired issue.".format(
+        *map(format_size, DEFAULT_ICACHE.values())
+    ),
+)
+tcm = click.option(
+    "--tcm", metavar="SIZE", default="0", help="Add this much local memory, for code and data."
 )
 
 

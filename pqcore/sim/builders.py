@@ -23,6 +23,7 @@ from pqcore.sim.harness import (
 )
 from pqcore.sim.remembered import remembered
 from pqcore.sim.translate import C_OPTIONS, c_text
+from pqcore.soc.memories import Memories
 from pqcore.toolchain import yowasp
 from pqcore.toolchain.cache import cached
 from pqcore.toolchain.compiler import ZIG
@@ -35,10 +36,16 @@ _OPTIONS = ("-g0", "-shared", "-fPIC", "-w", "-fvisibility=hidden")
 _OPTIONS += ("-fno-sanitize=undefined", "-mcpu=baseline")
 
 
-def translated(config: Config, *, count_toggles: bool = False) -> Path:
+def translated(
+    config: Config, memories: Memories | None = None, *, count_toggles: bool = False
+) -> Path:
     """It raises UntranslatableError for a design that needs CXXRTL."""
     kind, counted = ("counting", [is_on_chip]) if count_toggles else ("c", [])
-    text = remembered(kind, config, lambda: c_text(Harness(config), INPUTS, OUTPUTS, *counted))
+
+    def make() -> str:
+        return c_text(Harness(config, memories), INPUTS, OUTPUTS, *counted)
+
+    text = remembered(kind, config, memories, make)
 
     def write(folder: Path) -> list[str]:
         log.info("Building the %s simulator", config.name)
@@ -49,8 +56,8 @@ def translated(config: Config, *, count_toggles: bool = False) -> Path:
     return _library(config, "harness.c", ["cc", *C_OPTIONS, "-O1", *sizes], [text], write)
 
 
-def through_cxxrtl(config: Config, *, waveforms: bool) -> Path:
-    text = rtlil.convert(Harness(config))  # with source lines, for an Assert's message
+def through_cxxrtl(config: Config, memories: Memories | None = None, *, waveforms: bool) -> Path:
+    text = rtlil.convert(Harness(config, memories))  # with source lines, for an Assert's message
     optimise = (
         "" if waveforms else "proc; flatten; opt -purge; splitnets -driver; opt_clean -purge; "
     )

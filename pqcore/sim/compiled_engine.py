@@ -11,6 +11,7 @@ from pqcore.sim.driver import Driver
 from pqcore.sim.harness import CONTROL_BYTES, REPORT_BYTES
 from pqcore.sim.run import Run
 from pqcore.sim.translate import UntranslatableError, failure
+from pqcore.soc.memories import Memories
 from pqcore.toolchain.progress import log
 
 # Cycles between returns to Python, which is where Ctrl-C is noticed and waveforms are written.
@@ -20,9 +21,9 @@ _SLICE, _SLICE_WITH_WAVEFORMS = 200_000, 2_000
 class CompiledEngine:
     default_max_cycles = 200_000_000
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, memories: Memories | None = None) -> None:
         config.require_rtl()
-        self.config = config
+        self.config, self.memories = config, memories
         self._libraries: dict[bool, ctypes.CDLL] = {}
 
     def run(self, run: Run) -> None:
@@ -71,7 +72,7 @@ class CompiledEngine:
     def _build(self, waveforms: bool) -> Path:
         if not waveforms:
             try:
-                return builders.translated(self.config)
+                return builders.translated(self.config, self.memories)
             except UntranslatableError as error:
                 log.info("Using CXXRTL, since the design has %s", error)
-        return builders.through_cxxrtl(self.config, waveforms=waveforms)
+        return builders.through_cxxrtl(self.config, self.memories, waveforms=waveforms)

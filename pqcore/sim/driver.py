@@ -43,12 +43,13 @@ class Driver:
     def attend(self, report: bytes | memoryview) -> bool:
         """Whether the run is over. `controls` may have changed."""
         run, console = self._run, self._run.console
-        cycle, last_pc, exit_code, finished, send, send_data, take, polled, expired, hung, edge = (
-            _EVENTS_FORMAT.unpack_from(report)
-        )
+        cycle, last_pc, exit_code, *flags = _EVENTS_FORMAT.unpack_from(report)
+        finished, send, send_data, take, polled, expired, hung, edge, bus_refused = flags
         self.cycle = cycle
         if edge:
             run.external_edges.append(cycle)
+        if bus_refused:
+            run.bus_errors.add(cycle)
         if hung:
             raise HungError(f"nothing retired for {run.patience:,} cycles")
         if run.exit_code is None:  # or else a younger instruction would get its byte out

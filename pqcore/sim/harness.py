@@ -4,7 +4,7 @@ The logic that decides when Python must look is hardware too, so an engine has o
 RAM and to hand over `report` in each cycle with `attention`.
 """
 
-from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
+from amaranth.hdl import Cat, Const, Module, Mux, ResetInserter, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -20,8 +20,10 @@ from pqcore.pipeline.core import WATCHER
 from pqcore.pipeline.patterns import is_one_of, matches_any
 from pqcore.pipeline.watch.probe import PROBE
 from pqcore.pipeline.watch.retire import RETIRED
+from pqcore.sim.behind_wishbone import BehindWishbone
 from pqcore.sim.buffers import FENCES, commands
 from pqcore.sim.residues import safe_values
+from pqcore.soc.memories import Memories
 from pqcore.soc.soc import Soc
 
 CLOCK_PERIOD = 20e-9  # only waveforms show it
@@ -31,7 +33,7 @@ FREE_RANGES = 5  # of addresses, in which a store needs no attention
 CONTROLS = data.StructLayout(
     {
         **dict.fromkeys(("max_cycles", "probe_from"), 64),
-        **dict.fromkeys(("entry", "tohost", "seed", "patience"), 32),
+        **dict.fromkeys(("entry", "tohost", "seed", "patience", "error_bytes"), 32),
         **dict.fromkeys(("free_starts", "free_sizes"), data.ArrayLayout(32, FREE_RANGES)),
         # One range around all the buffers that a coprocessor owns.
         **dict.fromkeys(("owned_start", "owned_size"), 32),
@@ -46,7 +48,7 @@ EVENTS = data.StructLayout(
         "last_pc": 32,
         "exit_code": 16,
         **dict.fromkeys(("finished", "send", "send_data", "take", "polled", "expired"), 8),
-        **dict.fromkeys(("hung", "external_edge"), 8),
+        **dict.fromkeys(("hung", "external_edge", "bus_refused"), 8),
     }
 )
 CONTROL_BYTES = (CONTROLS.size + 31) // 32 * 4
@@ -71,7 +73,10 @@ def _is_outside(lane: Value, values: range) -> Value:
 
 
 class Harness(wiring.Component):
-    """RAM indices count words. The engine answers both ports in the next cycle."""
+    """RAM indices count words. The engine answers both ports in the next cycle.
+
+    With `memories`, the core is the one that `generate` makes, behind its Wishbone ports.
+    """
 
     controls: data.View
     fetch_index: Signal
@@ -85,8 +90,8 @@ class Harness(wiring.Component):
     attention: Signal
     report: Signal
 
-    def __init__(self, config: Config) -> None:
-        self._config = config
+    def __init__(self, config: Config, memories: Memories | None = None) -> None:
+        self._config, self._memories = config, memories
         index = range(config.ram.size // 4)
         super().__init__(
             {
@@ -107,19 +112,19 @@ class Harness(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         controls = self.controls
-        m.submodules.soc = soc = Soc(self._config, reset_address=controls.entry, retire_port=True)
+        noise, events = Signal(32), Signal(EVENTS)
+        soc, loading = self._add_soc(m, noise, events)
         fetch, bus, serial = soc.ram_fetch, soc.ram_data, soc.serial
         main, memory = soc.retired[0], soc.retired[-1]  # the pipes of units, and of accesses
         retires = main.valid[0] | memory.valid[0]
 
-        noise = Signal(32)  # xorshift
-        with m.If(controls.random_waits | controls.random_interrupts):
+        with m.If(controls.random_waits | controls.random_interrupts):  # xorshift
             mixed = noise
             for shift in (13, -17, 5):
                 mixed = (mixed ^ mixed.shift_left(shift))[:32]
             m.d.sync += noise.eq(Mux(noise.any(), mixed, controls.seed | 1 << 31))
         toggles = Mux(soc.external_interrupt, noise[8:11], noise[8:16]) == 0
-        with m.If(controls.random_interrupts & toggles):
+        with m.If(controls.random_interrupts & toggles & ~loading):
             m.d.sync += soc.external_interrupt.eq(~soc.external_interrupt)
 
         # Data that is not valid is garbled, to catch a core that takes it too early.
@@ -127,7 +132,7 @@ class Harness(wiring.Component):
         takes_port = self._config.single_port_ram & bus.request & ~bus.address[BANK_BIT]
         waits = controls.wait_states + Mux(controls.random_waits & noise[0], noise[1:3], 0)
         m.d.sync += [
-            fetch.valid.eq(~(controls.random_waits & noise[3:5].all()) & ~takes_port),
+            fetch.valid.eq(~(controls.random_waits & noise[3:5].all()) & ~takes_port | loading),
             delay.eq(Mux(bus.request, waits + 1, delay - delay.any())),
         ]
         m.d.comb += [
@@ -156,8 +161,9 @@ class Harness(wiring.Component):
             idle.eq(Mux(retires, 0, idle + 1)),
             was_external.eq(soc.external_interrupt),
         ]
+        with m.If(loading):
+            m.d.sync += [cycle.eq(0), idle.eq(0)]
 
-        events = Signal(EVENTS)
         watched = Cat(
             controls.trace,
             Mux(controls.sparse_trace, Cat(map(self._is_landmark, soc.retired)).any(), 0),
@@ -191,9 +197,26 @@ class Harness(wiring.Component):
                 | events.expired[0]
                 | events.hung[0]
                 | events.external_edge[0]
+                | events.bus_refused[0]
             ),
         ]
         return m
+
+    def _add_soc(self, m: Module, noise: Value, events: data.View) -> tuple[Soc, Value]:
+        """Also gives whether the run has yet to begin."""
+        config, controls = self._config, self.controls
+        if self._memories is None:
+            m.submodules.soc = soc = Soc(config, reset_address=controls.entry, retire_port=True)
+            return soc, Const(0)
+        core = BehindWishbone(config, self._memories, reset_address=controls.entry)
+        soc = Soc(config, retire_port=True, core=core)
+        m.submodules.soc = ResetInserter(core.loading)(soc)
+        m.d.comb += [
+            core.noise.eq(noise[16:]),
+            core.error_bytes.eq(controls.error_bytes),
+            events.bus_refused.eq(core.refusing),
+        ]
+        return soc, core.loading
 
     def _index(self, address: Value) -> Value:
         """The SoC reads RAM at any address, and an engine must not look beyond its array."""

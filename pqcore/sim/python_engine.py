@@ -15,6 +15,7 @@ from pqcore.sim.harness import CLOCK_PERIOD, INPUTS, OUTPUTS, REPORT_BYTES, Harn
 from pqcore.sim.remembered import remembered
 from pqcore.sim.run import Run
 from pqcore.sim.translate import Stepper, UntranslatableError, load, python_text
+from pqcore.soc.memories import Memories
 from pqcore.toolchain.progress import log
 
 if TYPE_CHECKING:
@@ -48,17 +49,17 @@ class _Surroundings:
 class PythonEngine:
     default_max_cycles = 2_000_000
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, memories: Memories | None = None) -> None:
         config.require_rtl()
-        self.config = config
+        self.config, self.memories = config, memories
 
     @cached_property
     def _translated(self) -> Stepper | None:
         def make() -> str:
-            return python_text(Harness(self.config), INPUTS, OUTPUTS)
+            return python_text(Harness(self.config, self.memories), INPUTS, OUTPUTS)
 
         try:
-            return load(remembered("translated", self.config, make))
+            return load(remembered("translated", self.config, self.memories, make))
         except UntranslatableError as error:
             log.info("Using Amaranth's slower simulator, since the design has %s", error)
             return None
@@ -75,7 +76,7 @@ class PythonEngine:
             pass
 
     def run_in_amaranth(self, run: Run) -> None:
-        top, outside = Harness(self.config), _Surroundings(run)
+        top, outside = Harness(self.config, self.memories), _Surroundings(run)
         inputs, outputs = (
             [Value.cast(getattr(top, n)) for n in names] for names in (INPUTS, OUTPUTS)
         )

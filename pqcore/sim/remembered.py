@@ -5,12 +5,15 @@ from importlib.metadata import version
 from pathlib import Path
 
 from pqcore.config import Config
+from pqcore.soc.memories import Memories
 from pqcore.toolchain.cache import cached, source_digest
 
 _MAKERS_OF_RTL = ("isa", "reference", "units", "primitives", "extensions", "pipeline", "soc", "sim")
 
 
-def remembered(kind: str, config: Config, make: Callable[[], str]) -> str:
+def remembered(
+    kind: str, config: Config, memories: Memories | None, make: Callable[[], str]
+) -> str:
     """An outside extension can depend on anything, so with one the text is always made anew."""
     if config.outside:
         return make()
@@ -20,5 +23,5 @@ def remembered(kind: str, config: Config, make: Callable[[], str]) -> str:
 
     settings = config.settings() | {"name": None}
     settings.pop("mldsa_form", None)  # both forms run on the same hardware
-    key = [source_digest(*_MAKERS_OF_RTL), version("amaranth"), repr(settings)]
+    key = [source_digest(*_MAKERS_OF_RTL), version("amaranth"), repr(settings), repr(memories)]
     return (cached(kind, key, build) / "text").read_text(encoding="utf-8")

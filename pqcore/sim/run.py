@@ -16,6 +16,7 @@ from pqcore.sim.buffers import BufferCheck
 from pqcore.sim.console import Console
 from pqcore.sim.record import Probed, Retired
 from pqcore.sim.residues import ResidueCheck
+from pqcore.soc.memories import Memories
 from pqcore.toolchain.elf import Image
 
 OPCODE_MASK = SELECTORS["opcode"].mask
@@ -33,6 +34,7 @@ class Disturbance:
     wait_states: int = 0  # on every load and store to RAM
     random_waits: bool = False  # up to 3 more of them, and fetches that have to be repeated
     random_interrupts: bool = False  # the external line comes and goes
+    error_bytes: int = 0  # behind Wishbone, an access to so many at the start of RAM may get `err`
 
 
 @dataclass(kw_only=True)
@@ -63,6 +65,7 @@ class Run:
     cycles: int = field(default=0, init=False)
     # The cycles in which the external interrupt line rose, fell, rose again and so on.
     external_edges: list[int] = field(default_factory=list, init=False)
+    bus_errors: set[int] = field(default_factory=set, init=False)  # the cycles of random ones
 
     def __post_init__(self) -> None:
         self.image.check_fits(self.config.ram)
@@ -153,6 +156,7 @@ class Run:
 
 class Engine(Protocol):
     config: Config
+    memories: Memories | None  # if it runs the core that `generate` makes, behind Wishbone
     default_max_cycles: int
 
     def prepare(self, *, waveforms: bool = False) -> object:

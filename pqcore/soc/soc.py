@@ -1,6 +1,7 @@
 """The core, its peripherals and the address decoder. RAM and the serial line are outside."""
 
 import struct
+from typing import Any
 
 from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
@@ -44,6 +45,7 @@ class Soc(wiring.Component):
     """A simulator or a board brings the RAM, whose `error` signals are ignored.
 
     A board also gives `boot_rom`. The core then starts there, and has the `board` register.
+    A simulator may give `core`, which has the ports of the config's own and takes its place.
     """
 
     ram_fetch: FetchBus
@@ -63,7 +65,9 @@ class Soc(wiring.Component):
         reset_address: int | Value = memory_map.RAM_BASE,
         boot_rom: bytes | None = None,
         retire_port: bool = False,
+        core: Any = None,
     ) -> None:
+        self._core = core
         self._config, self._boot_rom, self._retire_port = config, boot_rom, retire_port
         self._reset_address = BOOT_ROM.base if boot_rom else reset_address
         super().__init__(
@@ -81,7 +85,7 @@ class Soc(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.core = core = core_class(self._config)(
+        m.submodules.core = core = self._core or core_class(self._config)(
             self._config, reset_address=self._reset_address, retire_port=self._retire_port
         )
         m.d.comb += core.interrupts.external.eq(self.external_interrupt)

@@ -1,20 +1,13 @@
-"""The core behind two Wishbone B4 classic masters, for use in another SoC.
+"""Wishbone B4 classic, and a master for each of the core's two ports.
 
 Every bus output comes from a register, so a slave may answer in the cycle of the strobe.
 """
 
 from amaranth.hdl import Cat, Const, Module, Mux, Signal
 from amaranth.lib import wiring
-from amaranth.lib.data import View
 from amaranth.lib.wiring import In, Out
 
-from pqcore.config import Config
-from pqcore.errors import PqcoreError
-from pqcore.isa.fields import WORD_MASK
 from pqcore.pipeline.bus import DATA_BUS, FETCH_BUS, DataBus, FetchBus
-from pqcore.pipeline.choice import core_class
-from pqcore.pipeline.csr import INTERRUPT_LINES
-from pqcore.units.coprocessor import ANYWHERE
 from pqcore.units.logic import named
 
 WISHBONE = wiring.Signature(
@@ -52,10 +45,11 @@ class FetchMaster(wiring.Component):
     """
 
     core: FetchBus
+    is_needed: Signal  # no transfer starts while this is low
     bus: Wishbone
 
     def __init__(self) -> None:
-        super().__init__({"core": In(FETCH_BUS), "bus": Out(WISHBONE)})
+        super().__init__({"core": In(FETCH_BUS), "is_needed": In(1, init=1), "bus": Out(WISHBONE)})
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -83,7 +77,7 @@ class FetchMaster(wiring.Component):
             m.d.sync += outdated.eq(1)
         with m.If(ends):
             m.d.sync += bus.cyc.eq(0)
-        with m.If(free & (~same | outdated)):
+        with m.If(free & self.is_needed & (~same | outdated)):
             m.d.sync += [
                 bus.cyc.eq(1),
                 word_address.eq(core.address[2:]),
@@ -123,33 +117,4 @@ class DataMaster(wiring.Component):
             ]
         with m.Elif(core.done):
             m.d.sync += bus.cyc.eq(0)
-        return m
-
-
-class WishboneCore(wiring.Component):
-    ibus: Wishbone
-    dbus: Wishbone
-    irq: View
-
-    def __init__(self, config: Config, *, reset_address: int) -> None:
-        if not 0 <= reset_address <= WORD_MASK or reset_address % 4:
-            raise PqcoreError(
-                f"the core cannot start at {reset_address:#x}. "
-                "Give a reset address that is a multiple of 4, from 0 to 0xfffffffc."
-            )
-        self._config, self._reset_address = config, reset_address
-        super().__init__({"ibus": Out(WISHBONE), "dbus": Out(WISHBONE), "irq": In(INTERRUPT_LINES)})
-
-    def elaborate(self, platform: object) -> Module:
-        m = Module()
-        m.submodules.core = core = core_class(self._config)(
-            self._config, reset_address=self._reset_address, reach=ANYWHERE
-        )
-        m.submodules.fetch = fetch = FetchMaster()
-        m.submodules.data = data = DataMaster()
-        wiring.connect(m, core.fetch, fetch.core)
-        wiring.connect(m, core.data, data.core)
-        wiring.connect(m, wiring.flipped(self.ibus), fetch.bus)
-        wiring.connect(m, wiring.flipped(self.dbus), data.bus)
-        m.d.comb += core.interrupts.eq(self.irq)
         return m

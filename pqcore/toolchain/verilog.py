@@ -1,114 +1,88 @@
-"""The core as one Verilog module, and the names of its ports."""
+"""A component as plain Verilog, with a module for each of its parts."""
 
-import json
+import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from amaranth.back import rtlil  # pyright: ignore[reportAttributeAccessIssue]
-from amaranth.hdl import Module, Signal, Value
+from amaranth.hdl import Module, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from pqcore.config import Config
-from pqcore.soc.wishbone import WISHBONE, WishboneCore
 from pqcore.toolchain import yowasp
 from pqcore.toolchain.cache import cached
 from pqcore.toolchain.progress import log
 
-# Other people's designs use these names, so they never change.
-# Wishbone signal: the end of its port's name, and what it means.
-_BUS_PORTS = {
-    "cyc": ("cyc_o", "A transfer is under way"),
-    "stb": ("stb_o", "The same as cyc_o"),
-    "we": ("we_o", "It is a write; always 0 on ibus"),
-    "adr": ("adr_o", "Byte address of the word; bits 1:0 are 0"),
-    "sel": ("sel_o", "Bit n selects data bits 8n+7:8n, in reads too; all 1 on ibus"),
-    "dat_w": ("dat_o", "Write data, little-endian; always 0 on ibus"),
-    "dat_r": ("dat_i", "Read data, taken with ack_i"),
-    "ack": ("ack_i", "Ends the transfer, in its first cycle or any later one"),
-    "err": ("err_i", "Ends it with an access fault; tie to 0 if unused"),
-}
-_BUSES = ("ibus", "dbus")
-_INTERRUPTS = {"external": "MEIP", "software": "MSIP", "timer": "MTIP"}
+Ports = Mapping[str, tuple[wiring.Flow, Value]]  # by their names in the Verilog
 
-# One flat module cannot clash with a name in the user's design. A full `proc` leaves no
-# `always @*`, which a simulator may not run until an input changes.
+# Only the nameless modules, which are mapper hints and so just wires, are flattened. A full `proc`
+# leaves no `always @*`, which a simulator may not run until an input changes.
 _SCRIPT = (
-    "read_rtlil core.il; hierarchy -top pqcore; proc -norom; flatten; delete t:$check t:$print; "
-    "memory_collect; opt_expr -keepdc; opt_clean -purge; write_verilog -noattr core.v"
+    "read_rtlil top.il; hierarchy -top {name}; proc -norom; setattr -mod -set keep_hierarchy 1; "
+    "setattr -mod -unset keep_hierarchy *$*; flatten; delete t:$check t:$print {left_out}; "
+    "memory_collect; opt_expr -keepdc; opt_clean -purge; hierarchy -top {name}; "
+    "write_verilog -noattr top.v"
 )
 # Yosys relies on Verilog's own widening, and on the first match of a case.
 _HARMLESS_WARNINGS = ("WIDTH", "CASEOVERLAP", "CASEINCOMPLETE", "UNOPTFLAT", "UNSIGNED", "CMPCONST")
 
 
-def port_table() -> list[tuple[str, str, int, str]]:
-    """Name, direction, width and meaning. A `*` stands for ibus (instructions) or dbus (data)."""
-    rows = [
-        ("clk", "in", 1, "Clock, rising edge"),
-        ("rst", "in", 1, "Synchronous reset, active high"),
-    ]
-    for signal, (name, meaning) in _BUS_PORTS.items():
-        member = WISHBONE.members[signal]
-        direction = "in" if member.flow == In else "out"
-        rows.append((f"*_{name}", direction, len(Signal(member.shape)), meaning))
-    for line, bit in _INTERRUPTS.items():
-        rows.append(
-            (f"irq_{line}", "in", 1, f"mip.{bit}: a level, active high, synchronous to clk")
-        )
-    return rows
-
-
 class _Top(wiring.Component):
-    """Gives each signal of the core's interfaces a port of its own."""
+    """The same logic as `inner`, with a port of its own for each signal."""
 
-    def __init__(self, core: WishboneCore) -> None:
-        self._core = core
-        self._ports: dict[str, tuple[wiring.Flow, Value]] = {
-            f"{bus}_{name}": (WISHBONE.members[signal].flow, getattr(getattr(core, bus), signal))
-            for bus in _BUSES
-            for signal, (name, _) in _BUS_PORTS.items()
-        }
-        self._ports |= {f"irq_{line}": (In, core.irq[line]) for line in _INTERRUPTS}
-        super().__init__({name: flow(len(inner)) for name, (flow, inner) in self._ports.items()})
+    def __init__(self, inner: wiring.Component, ports: Ports) -> None:
+        self._inner, self._ports = inner, ports
+        super().__init__({name: flow(len(value)) for name, (flow, value) in ports.items()})
 
     def elaborate(self, platform: object) -> Module:
-        m = Module()
-        m.submodules.cpu = self._core
-        for name, (flow, inner) in self._ports.items():
+        self._inner._MustUse__used = True  # pyright: ignore[reportAttributeAccessIssue]
+        m = self._inner.elaborate(platform)
+        assert isinstance(m, Module)
+        for name, (flow, value) in self._ports.items():
             port = getattr(self, name)
-            m.d.comb += port.eq(inner) if flow == Out else inner.eq(port)
+            m.d.comb += port.eq(value) if flow == Out else value.eq(port)
         return m
 
 
-def core_verilog(config: Config, *, reset_address: int) -> str:
-    """pqcore.v"""
-    top = _Top(WishboneCore(config, reset_address=reset_address))
-    design = rtlil.convert(top, name="pqcore", emit_src=False)
+def modules(
+    component: wiring.Component, ports: Ports, *, name: str, unfilled: Sequence[str] = ()
+) -> str:
+    """Every module's name begins with `name`, so that none can clash in the user's design.
+
+    The memories of the parts in `unfilled` get no initial contents.
+    """
+    design = rtlil.convert(_Top(component, ports), name=name, emit_src=False)
+    design = re.sub(
+        rf"^( *(?:module|cell) \\{name})(\.\S+)",
+        lambda found: found[1] + re.sub(r"[^\w$]", "_", found[2], flags=re.ASCII),
+        design,
+        flags=re.MULTILINE,
+    )
+    left_out = " ".join(f"{name}_{part}/t:$meminit_v2" for part in unfilled)
+    script = _SCRIPT.format(name=name, left_out=left_out)
 
     def build(folder: Path) -> None:
-        log.info("Writing the Verilog of %s", config.name)
-        (folder / "core.il").write_text(design, encoding="utf-8", newline="\n")
-        yowasp.run("yosys", ["-q", "-p", _SCRIPT], folder)
+        log.info("Writing the Verilog")
+        (folder / "top.il").write_text(design, encoding="utf-8", newline="\n")
+        yowasp.run("yosys", ["-q", "-p", script], folder)
+        (folder / "top.il").unlink()
 
-    folder = cached("verilog", [design, _SCRIPT, yowasp.package_version("yosys")], build)
-    text = (folder / "core.v").read_text(encoding="utf-8")
+    folder = cached("verilog", [design, script, yowasp.package_version("yosys")], build)
+    text = (folder / "top.v").read_text(encoding="utf-8")
+    return text[text.index("\nmodule ") :]  # Yosys's banner has a path from its own build
+
+
+def verilog_file(header: Sequence[str], text: str) -> str:
     return "\n".join(
         [
-            *(f"// {line}".rstrip() for line in _header(config, reset_address)),
+            *(f"// {line}".rstrip() for line in header),
             "\n/* verilator lint_save */",
             *(f"/* verilator lint_off {warning} */" for warning in _HARMLESS_WARNINGS),
-            text[text.index("\nmodule ") :],  # Yosys's banner has a path from its own build
+            text,
             "/* verilator lint_restore */\n",
         ]
     )
 
 
-def _header(config: Config, reset_address: int) -> list[str]:
-    added = "".join(f" + {extension.name}" for extension in config.added if extension.unit)
-    return [
-        f"Generated by pqcore from the config {json.dumps(config.name)}: RV32IM{added}.",
-        f"It starts at {reset_address:#010x}. isa.md lists its instructions.",
-        "",
-        "* is ibus (instructions) or dbus (data): Wishbone B4 classic masters, 32 bits wide.",
-        "",
-        *(f"{name:<13} {way:<3} {width:>2}  {text}" for name, way, width, text in port_table()),
-    ]
+def direction(flow: wiring.Flow) -> str:
+    return "in" if flow == In else "out"

@@ -30,7 +30,7 @@ class Campaign:
     def run(self, *, seed: int, instructions: int) -> Failure | None:
         """Each program has the next seed, so that a failing one can be made again alone."""
         while (before := self.instructions) < instructions:
-            program = generate(self._engine.config, seed)
+            program = generate(self._engine.config, seed, on_wishbone=bool(self._engine.memories))
             if mismatch := self._check(program):
                 log.info("Shrinking the program of seed %d, which fails", seed)
                 return Failure(seed, *shrink(self._engine, program, mismatch))

@@ -5,6 +5,7 @@ what lets `shrink` drop any of them.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from random import Random
 
@@ -24,8 +25,8 @@ _PASSES = 6  # over the same code with other values: running is cheaper than gen
 _MIE = 1 << MSTATUS_MIE_BIT
 
 
-def generate(config: Config, seed: int) -> Program:
-    """An odd seed gives an undisturbed program."""
+def generate(config: Config, seed: int, *, on_wishbone: bool = False) -> Program:
+    """An odd seed gives an undisturbed program, but Wishbone always has waits and errors."""
     random = Random(seed)
     disturbance = Disturbance()
     if seed % 2 == 0:
@@ -35,7 +36,12 @@ def generate(config: Config, seed: int) -> Program:
             random_waits=random.random() < 0.7,
             random_interrupts=random.random() < 0.7,
         )
-    return _Generator(config, random, disturbance).program()
+    if on_wishbone:
+        noise = random.getrandbits(31)
+        disturbance = replace(disturbance, seed=noise, random_waits=True, error_bytes=DATA.size)
+    # A fence.i empties the cache, so some programs need to have none.
+    has_fence_i = not on_wishbone or random.random() < 0.6
+    return _Generator(config, random, disturbance).program(has_fence_i=has_fence_i)
 
 
 def _op(mnemonic: str, imm: int = 0, **registers: int) -> int:
@@ -53,7 +59,7 @@ class _Generator:
         self._pick = Picker(config, random)
         self._has_timer = "timer" not in config.trim
 
-    def program(self) -> Program:
+    def program(self, *, has_fence_i: bool) -> Program:
         pick, random = self._pick, self._random
         weights: dict[Callable[[], Piece], float] = {
             lambda: [pick.plain()]: 60,
@@ -68,8 +74,8 @@ class _Generator:
             self._bad_jump: 0.7,
             lambda: stack_piece(random, pick): 2,
             self._return: 0.3,
-            self._fence: 0.5,
-            self._patch: 0.5,
+            self._fence: 0.5 if has_fence_i else 0,
+            self._patch: 0.5 if has_fence_i else 0,
             self._enable: 1,
             self._raise: 1.5,
             self._sleep: 0.4,
@@ -99,6 +105,7 @@ class _Generator:
         """Resumes after an exception, or at `link` after a fetch fault. Silences an interrupt."""
         k = self._pick.scratch
         exception = [
+            *(self._retry() if self._disturbance.error_bytes else []),
             _op("csrrs", Csr.MTVAL, rd=k),
             _op("csrrs", Csr.MCAUSE, rd=k),
             _op("addi", -Cause.FETCH_FAULT, rd=k, rs1=k),
@@ -123,6 +130,20 @@ class _Generator:
             _op("mret"),
         ]
         return [_op("jal", 4 + 4 * len(body), rd=k), *body, _op("csrrw", Csr.MTVEC, rs1=k)]
+
+    def _retry(self) -> Piece:
+        """Returns to a load or store of the program's data that got a random bus error."""
+        k = self._pick.scratch
+        return [
+            _op("andi", 0b101, rd=k, rs1=k),  # of mcause: 5 and 7 are the two access faults
+            _op("addi", -0b101, rd=k, rs1=k),
+            _op("bne", 24, rs1=k),
+            _op("csrrs", Csr.MTVAL, rd=k),
+            _op("sub", rd=k, rs1=k, rs2=self._pick.data),
+            _op("sltiu", DATA.size, rd=k, rs1=k),
+            _op("beq", 8, rs1=k),
+            _op("mret"),
+        ]
 
     def _constant(self) -> Piece:
         return load_constant(self._temporary(), self._pick.value())

@@ -46,14 +46,15 @@ class Outcome:
 def compare(engine: Engine, program: Program, max_records: int = MAX_RECORDS) -> Outcome:
     config, image, end = engine.config, program.image(), program.end
     undisturbed = program.disturbance == Disturbance(seed=program.disturbance.seed)
-    outcome = Outcome(timed=undisturbed and all(map(is_timed, config.added)))
+    is_predictable = undisturbed and not engine.memories  # the model has no cache or bus
+    outcome = Outcome(timed=is_predictable and all(map(is_timed, config.added)))
     records, timed = outcome.records, outcome.timed
 
     rtl, model = (Run(config=config, image=image, max_cycles=1 << 62) for _ in range(2))
     rtl.disturbance, rtl.handles_traps = program.disturbance, True
     is_brisk = all(each.pipelined for each in config.added)
     rtl.patience = (5_000 if is_brisk else 100_000) + 4 * max(config.latencies.values())
-    model.external_edges = rtl.external_edges
+    model.external_edges, model.bus_errors = rtl.external_edges, rtl.bus_errors
     if config.has_coprocessor and (buffers := trial_buffers(config.ram)).end <= config.ram.end:
         for run in (rtl, model):  # seeded by the program, so that a replay finds the same
             run.write(buffers.base, Random(program.data).randbytes(buffers.size))
@@ -88,6 +89,8 @@ def compare(engine: Engine, program: Program, max_records: int = MAX_RECORDS) ->
         engine.run(rtl)
     except HungError as error:
         fail("hang", hart.pc, f"the RTL hung: {error}")
+    if tcm := engine.memories and engine.memories.tcm:  # only loads show what that holds
+        rtl.write(tcm.base, model.read(tcm.base, tcm.size))
     if outcome.finished and rtl.memory != model.memory:
         addresses = range(config.ram.base, config.ram.end, 4)
         at = next(a for a in addresses if rtl.word_at(a) != model.word_at(a))

@@ -11,9 +11,9 @@ from support import ROOT, assert_refused, cli
 from pqcore.errors import PqcoreError
 from pqcore.reference import MLDSA, MLKEM
 from pqcore.toolchain import yowasp
+from pqcore.toolchain.core_verilog import port_table
 from pqcore.toolchain.makefile import makefile
 from pqcore.toolchain.output_folder import MANIFEST, update_folder
-from pqcore.toolchain.verilog import port_table
 
 
 def generate(folder, *arguments):
@@ -43,9 +43,12 @@ def test_the_files_and_the_ports(tmp_path):
     assert not any(str(path) in text for text in files.values() for path in (ROOT, tmp_path))
 
     verilog = files["pqcore.v"]
-    assert re.findall(r"^module (\w+)", verilog, re.MULTILINE) == ["pqcore"]
+    top, *parts = re.findall(r"^module (\S+)\(", verilog, re.MULTILINE)
+    assert top == "pqcore" and all(re.fullmatch(r"pqcore_\w+", each) for each in parts)
+    assert {"pqcore_icache", "pqcore_core_regfile", "pqcore_core_units_2_pqvalue"} <= {*parts}
     assert r'config "a */ b \\"' in verilog and "0x20000100" in verilog
-    declared = re.findall(r"^  (in|out)put (?:\[(\d+):0\] )?(\w+);", verilog, re.MULTILINE)
+    of_top = verilog.partition("endmodule")[0]
+    declared = re.findall(r"^  (in|out)put (?:\[(\d+):0\] )?(\w+);", of_top, re.MULTILINE)
     assert {(name, way, int(top or 0) + 1) for way, top, name in declared} == {
         (name.replace("*", bus), way, width)
         for name, way, width, _ in port_table()
@@ -63,6 +66,26 @@ def test_the_manual_has_every_port():
 def test_a_bad_reset_address(address, tmp_path):
     result = cli("generate", "--out", tmp_path / "core", "--reset-address", address)
     assert_refused(result, "reset", address.lstrip("-"))
+    assert not (tmp_path / "core").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("--tcm 64K --tcm-address 0x80008000", ["aligned", "such as 0x80000000"]),
+        ("--tcm 64K --tcm-address 0x100000000", ["32-bit", "such as 0xffff0000"]),
+        ("--tcm 64K --tcm-address high", ["--tcm-address takes a number"]),
+        ("--tcm 96K", ["local memory", "power of two", "such as 128K"]),
+        ("--tcm 8M", ["to 4M"]),
+        ("--tcm -4", ["local memory", "'-4'"]),
+        ("--tcm-address 0", ["Add --tcm"]),
+        ("--tcm-port", ["Add --tcm"]),
+        ("--icache 3000", ["instruction cache", "such as 4K"]),
+        ("--icache 4", ["from 64"]),
+    ],
+)
+def test_a_bad_memory(arguments, words, tmp_path):
+    assert_refused(cli("generate", "--out", tmp_path / "core", *arguments.split()), *words)
     assert not (tmp_path / "core").exists()
 
 
@@ -137,6 +160,22 @@ def test_ntts_faults_and_interrupts_in_another_soc(command, other_soc):
 def test_it_synthesises(other_soc):
     script = "read_verilog pqcore.v; synth_ecp5 -top pqcore; check -assert; select -assert-min 1 t:MULT18X18D"
     yowasp.run("yosys", ["-q", "-p", script], other_soc.parent / "core")
+
+
+@pytest.mark.thorough
+@pytest.mark.slow
+@pytest.mark.parametrize("preset", ["rv32im", "btf"])
+def test_local_memory_is_block_ram_once_over_and_a_file_fills_it(preset, tmp_path):
+    generate(tmp_path, "--config", preset, "--tcm", "32K", "--tcm-port")
+    (tmp_path / "words.hex").write_text("ffffffff\n" * 8, encoding="utf-8")
+    script = 'read_verilog pqcore.v; chparam -set TCM_FILE "words.hex" pqcore_tcm; '
+    script += "synth_ecp5 -top pqcore_tcm -json ram.json; select -assert-count 16 t:DP16KD"
+    yowasp.run("yosys", ["-q", "-p", script], tmp_path)
+    cells = json.loads((tmp_path / "ram.json").read_bytes())["modules"]["pqcore_tcm"]["cells"]
+    values = (
+        x for cell in cells.values() for key, x in cell["parameters"].items() if "INITV" in key
+    )
+    assert "".join(values).count("1") == 8 * 32
 
 
 @pytest.mark.slow

@@ -9,8 +9,9 @@ from support import ROOT, engine_for, slow_unless
 from pqcore import Config, Machine, PqcoreError
 from pqcore.config import PRESETS
 from pqcore.loading.meaning import meaning
+from pqcore.soc.memories import Memories
 from pqcore.sweep.jobs import _content_of
-from pqcore.toolchain.verilog import core_verilog
+from pqcore.toolchain.core_verilog import core_verilog
 from pqcore.units.check import check_unit
 from pqcore.units.trial import is_timed
 from pqcore.verify.campaign import Campaign
@@ -123,7 +124,7 @@ def test_sweep_can_name_its_results():
 
 @pytest.mark.slow
 def test_it_becomes_verilog():
-    assert "+ checksum" in core_verilog(CONFIG, reset_address=0)
+    assert "+ checksum" in core_verilog(CONFIG, Memories(), reset_address=0)
 
 
 @pytest.mark.parametrize(

@@ -46,6 +46,8 @@ class Mixture(wiring.Component):
         )
         m.d.comb += [write.addr.eq(a), write.data.eq(b), write.en.eq(a[4:]), now.addr.eq(b)]
         m.d.comb += [later.addr.eq(a[2:]), later.en.eq(b[7])]
+        through = memory.read_port(transparent_for=[write])
+        m.d.comb += [through.addr.eq(a[1:]), through.en.eq(b[6])]
         state = Signal(8, init=5)
         with m.Switch(a[:3]):
             with m.Case("1-0", 1):
@@ -62,6 +64,7 @@ class Mixture(wiring.Component):
         values += [a << b, Cat(a, b, a, b, a) * Cat(b, a, b, a)]
         values += [a % b, a // b, (a * b) % 3329]
         values += [a[::-1], a[0].replicate(3), a[0] & b[0], state, now.data, later.data]
+        values += [through.data]
         m.d.comb += self.out.eq(Cat(values))
         return m
 
@@ -181,7 +184,10 @@ def test_every_unit_of_max_in_three_simulators():
     program = generate(config, seed=2)
     program = replace(program, pieces=[*program.pieces[:100], *program.pieces[-16:]])
     simulators = engine.run, engine.run_in_amaranth, CompiledEngine(config).run
-    outcomes = [compare(SimpleNamespace(config=config, run=run), program) for run in simulators]
+    outcomes = [
+        compare(SimpleNamespace(config=config, memories=None, run=run), program)
+        for run in simulators
+    ]
     assert [each.mismatch for each in outcomes] == [None] * 3
     assert len(outcomes[0].records) > 200
     assert outcomes[0].records == outcomes[1].records == outcomes[2].records

@@ -11,10 +11,14 @@ from amaranth.lib import wiring
 from pqcore import Config
 from pqcore.isa.privileged import Cause, Csr
 from pqcore.isa.rv32i import RV32I, load_constant
+from pqcore.memory_map import Region
 from pqcore.sim.translate import translate
-from pqcore.soc.wishbone import DataMaster, FetchMaster, WishboneCore
+from pqcore.soc.memories import Memories
+from pqcore.soc.wishbone import DataMaster, FetchMaster
+from pqcore.soc.wishbone_core import WishboneCore
 
 Transfer = namedtuple("Transfer", "cyc stb we adr sel dat_w")
+FETCH_INPUTS = ["is_needed", "core__address", "core__invalidate"]
 ANSWER = ("ack", "err", "dat_r")
 
 
@@ -103,10 +107,10 @@ def test_fetch_answers_the_address_of_the_cycle_before(waits):
     memory = {address: rng.getrandbits(32) for address in (0, 4, 0xFFFF_FFFC)}
     slave = Slave(memory, waits)
     outputs = ports("core", ["valid", "word", "error"])
-    cycle = simulator(FetchMaster(), ["bus"], ["core__address", "core__invalidate"], outputs)()
+    cycle = simulator(FetchMaster(), ["bus"], FETCH_INPUTS, outputs)()
     before, address, unanswered = None, 0, 0
     for _ in range(3000):
-        valid, word, error = cycle(slave.answer, address, 0)
+        valid, word, error = cycle(slave.answer, 1, address, 0)
         if valid:
             assert before is not None
             assert (None if error else word) == memory.get(before)
@@ -121,12 +125,12 @@ def test_fetch_answers_the_address_of_the_cycle_before(waits):
 def test_a_word_that_is_kept_or_on_its_way_is_read_again_after_an_invalidation(waits, delay):
     slave = Slave({0: 1}, waits)
     outputs = ports("core", ["valid", "word"])
-    cycle = simulator(FetchMaster(), ["bus"], ["core__address", "core__invalidate"], outputs)()
+    cycle = simulator(FetchMaster(), ["bus"], FETCH_INPUTS, outputs)()
     for _ in range(delay):
-        cycle(slave.answer, 0, 0)
-    cycle(slave.answer, 0, 1)
+        cycle(slave.answer, 1, 0, 0)
+    cycle(slave.answer, 1, 0, 1)
     slave.memory[0] = 2  # the latest moment that tells a new read from one that had begun
-    answers = [cycle(slave.answer, 0, 0) for _ in range(20)]
+    answers = [cycle(slave.answer, 1, 0, 0) for _ in range(20)]
     assert {word for valid, word in answers if valid} == {2}
 
 
@@ -166,11 +170,18 @@ def op(mnemonic, imm=0, **registers):
 
 
 @cache
-def core(preset):
-    return simulator(WishboneCore(Config.preset(preset), reset_address=START), ["ibus", "dbus"])
+def core(preset, memories):
+    made = WishboneCore(Config.preset(preset), memories, reset_address=START)
+    return simulator(made, ["ibus", "dbus"])
 
 
-def run(program, fetch_waits, data_waits, shared=False, seed=0, preset="rv32im", more=()):
+BARE, CACHED = Memories(), Memories(icache=64)  # so small a cache is soon empty after reset
+EITHER = pytest.mark.parametrize("memories", [BARE, CACHED], ids=["bare", "cached"])
+
+
+def run(
+    program, fetch_waits, data_waits, shared=False, seed=0, preset="rv32im", more=(), memories=BARE
+):
     """Gives x1 at the end, and the cycles that it took."""
     words = [*program, op("sw", RESULT, rs2=1), op("jal")]
     memory = {START + 4 * index: word for index, word in enumerate(words)} | {RESULT: 0, 0: 5}
@@ -187,10 +198,12 @@ def run(program, fetch_waits, data_waits, shared=False, seed=0, preset="rv32im",
             *data.answer(transfers[1], not shared or owner == 1),
         ]
 
-    cycle = core(preset)()
+    cycle = core(preset, memories)()
     for count in range(2000):
         cycle(slaves)
         if data.finished and data.finished[-1].adr == RESULT:
+            addresses = [each.adr for each in (*fetch.finished, *data.finished)]
+            assert not (memories.tcm and any(each in memories.tcm for each in addresses))
             return memory[RESULT], count
     pytest.fail("the program did not end")
 
@@ -198,19 +211,50 @@ def run(program, fetch_waits, data_waits, shared=False, seed=0, preset="rv32im",
 COUNTING = [op("lw", rd=2), op("sw", rs2=1), op("add", rd=1, rs1=1, rs2=2)]
 
 
-def test_an_instruction_a_cycle_without_wait_states():
-    (_, short), (_, long) = run(COUNTING, [0], [0]), run(COUNTING * 11, [0], [0])
+@EITHER
+def test_an_instruction_a_cycle_without_wait_states(memories):
+    (_, short), (_, long) = (run(COUNTING * n, [0], [0], memories=memories) for n in (1, 11))
     assert long - short == 10 * len(COUNTING)
 
 
+@pytest.mark.parametrize(("preset", "cycles_a_round"), [("rv32im", 9), ("btf", 5)])
+def test_a_loop_in_the_cache_does_not_wait_for_memory(preset, cycles_a_round):
+    """On btf, each addi pairs with a load, and so fetch must give two words a cycle."""
+
+    def cycles(rounds):
+        body = [op("lw", rd=2), op("addi", 1, rd=1, rs1=1)] * 2 + [op("lw", rd=4)]
+        body += [op("addi", -1, rd=3, rs1=3), op("lw", rd=5)]
+        program = [op("addi", rounds, rd=3), op("addi"), *body, op("bne", -4 * len(body), rs1=3)]
+        total, count = run(program, [5], [0], preset=preset, memories=CACHED)
+        assert total == 2 * rounds
+        return count
+
+    assert cycles(30) - cycles(20) == 10 * cycles_a_round
+
+
+@pytest.mark.parametrize("icache", [0, 64])
+def test_the_core_fills_local_memory_and_runs_it_without_a_bus(icache):
+    memories = Memories(icache=icache, tcm=Region(0x4000, 0x400))
+    program = [*load_constant(3, 0x43F8)]
+    for offset, word in ((0, op("addi", 7, rd=1)), (4, op("jalr", rs1=5))):
+        program += [*load_constant(2, word), op("sw", offset, rs1=3, rs2=2)]
+    program += [op("fence.i"), op("jalr", rd=5, rs1=3), op("lbu", rd=2, rs1=3)]
+    program += [op("add", rd=1, rs1=1, rs2=2)]
+    assert run(program, [0, 2], [0, 2], memories=memories)[0] == 7 + op("addi", 7, rd=1) % 256
+
+
+@EITHER
 @WAITS
-def test_both_ports_can_share_one_bus(waits):
+def test_both_ports_can_share_one_bus(waits, memories):
     program = [op("addi", 3, rd=1), *COUNTING * 4]
-    assert run(program, waits, waits, shared=True)[0] == 30  # 3 + 5, then 11, 19 and 30
+    assert (
+        run(program, waits, waits, shared=True, memories=memories)[0] == 30
+    )  # 3 + 5, then 11, 19 and 30
 
 
+@EITHER
 @pytest.mark.parametrize("data_waits", [0, 1, 3, 12])
-def test_fence_i_shows_a_store_to_the_next_instruction(data_waits):
+def test_fence_i_shows_a_store_to_the_next_instruction(data_waits, memories):
     """The danger is a quick fetch of the fence.i, then one that outlasts the store."""
     program = [
         *load_constant(2, op("addi", 7, rd=1)),
@@ -219,7 +263,7 @@ def test_fence_i_shows_a_store_to_the_next_instruction(data_waits):
         op("addi", 1, rd=1),
     ]
     for seed in range(30):
-        assert run(program, [0, 8], [data_waits], seed=seed)[0] == 7, seed
+        assert run(program, [0, 8], [data_waits], seed=seed, memories=memories)[0] == 7, seed
 
 
 @pytest.mark.parametrize("joins", ["fence", "ntt.addr"])

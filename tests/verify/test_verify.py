@@ -11,8 +11,10 @@ from pqcore import Config
 from pqcore.errors import PqcoreError
 from pqcore.isa.privileged import Csr
 from pqcore.isa.rv32i import RV32I
+from pqcore.sim.compiled_engine import CompiledEngine
 from pqcore.sim.record import INTERRUPT_BIT
 from pqcore.sim.run import Disturbance
+from pqcore.soc.memories import memories_for
 from pqcore.verify import program
 from pqcore.verify.campaign import Campaign
 from pqcore.verify.coverage import Coverage
@@ -36,6 +38,28 @@ def test_preset_agrees_and_everything_is_reached(preset):
     assert all(campaign.coverage.traps.values())
     assert all(campaign.coverage.pairs.values())
     assert campaign.coverage.never_retired == []
+
+
+@pytest.mark.parametrize(
+    ("preset", "icache", "tcm"),
+    [
+        ("rv32im", 256, 0),
+        pytest.param("btf", 1024, 1024, marks=pytest.mark.slow),
+        *(
+            pytest.param(*each, marks=[pytest.mark.slow, pytest.mark.thorough])
+            for each in [("max", 16384, 0), ("nttcop", 0, 2048), ("small", 4096, 4096)]
+        ),
+    ],
+)
+def test_the_generated_core_behind_waits_and_errors(preset, icache, tcm):
+    config = Config.preset(preset)
+    memories = memories_for(config, icache=icache, tcm=tcm, tcm_port=bool(tcm))
+    campaign = Campaign(CompiledEngine(config, memories))
+    assert campaign.run(seed=1, instructions=60_000) is None
+    traps = campaign.coverage.traps
+    assert all(traps.values()) and all(campaign.coverage.pairs.values())
+    # The programs' own faults are rare beside the random errors, which only dbus can get.
+    assert tcm or traps["store fault"] > 5 * traps["ecall"]
 
 
 @pytest.mark.slow
@@ -141,7 +165,7 @@ class Tampered:
     """The real RTL, with its records or its run falsified."""
 
     def __init__(self, change):
-        self.config, self._change = RV32IM, change
+        self.config, self.memories, self._change = RV32IM, None, change
 
     def run(self, run):
         check = run.observer

@@ -6,48 +6,68 @@
 #ifndef PQCORE_INTERRUPTS_H
 #define PQCORE_INTERRUPTS_H
 
-#define PQ_MSTATUS_MIE 8
+#ifdef PQ_HOOKS
+#include PQ_HOOKS
+#else
+#include <pqcore/hooks.h>
+#endif
+#include <pqcore/host.h>
 
 /* An interrupt pushes the registers, and so a function's secrets, below that function's sp. The
  * library wipes this many bytes there. All 31 registers take 124. */
 #define PQ_INTERRUPT_FRAME_BYTES 256
 
+/* Non-zero if a release would let an interrupt in. This is cheaper than a release and a new hold,
+ * so a long stretch asks now and then, and saves its unit's state only if it must. A host may have
+ * no way to tell, so there the answer is always yes, unless its hooks include a better one. */
+#if defined PQ_HOOK_IS_WAITING
+#elif PQ_ON_HOST
+#define PQ_HOOK_IS_WAITING(answer, scratch) li answer, 1
+#else
+#define PQ_HOOK_IS_WAITING(answer, scratch) \
+    csrr answer, mip; csrr scratch, mie; and answer, answer, scratch
+#endif
+
 #ifdef __ASSEMBLER__
 
 /* `state` is a register, which must keep its value until the release. */
 .macro pq_hold_interrupts state:req
-    csrrci \state, mstatus, PQ_MSTATUS_MIE
-    andi \state, \state, PQ_MSTATUS_MIE
+    PQ_HOOK_HOLD(\state)
 .endm
 
 .macro pq_release_interrupts state:req
-    csrs mstatus, \state
+    PQ_HOOK_RELEASE(\state)
+.endm
+
+.macro pq_interrupt_is_waiting answer:req, scratch:req
+    PQ_HOOK_IS_WAITING(\answer, \scratch)
 .endm
 
 #else
 
 #include <stdint.h>
 
+#define PQ_QUOTED(...) #__VA_ARGS__
+#define PQ_AS_TEXT(...) PQ_QUOTED(__VA_ARGS__)
+
 /* Returns what the matching release needs. */
 __attribute__((always_inline)) static inline uint32_t pq_hold_interrupts(void)
 {
-    uint32_t status;
-    __asm__ volatile("csrrci %0, mstatus, %1" : "=r"(status) : "i"(PQ_MSTATUS_MIE) : "memory");
-    return status & PQ_MSTATUS_MIE;
+    uint32_t state;
+    __asm__ volatile(PQ_AS_TEXT(PQ_HOOK_HOLD(%0)) : "=r"(state) : : "memory");
+    return state;
 }
 
 __attribute__((always_inline)) static inline void pq_release_interrupts(uint32_t state)
 {
-    __asm__ volatile("csrs mstatus, %0" : : "r"(state) : "memory");
+    __asm__ volatile(PQ_AS_TEXT(PQ_HOOK_RELEASE(%0)) : : "r"(state) : "memory");
 }
 
-/* Whether a release would let an interrupt in. This is cheaper than a release and a new hold, so a
- * long stretch asks now and then, and saves its unit's state only if it must. */
 __attribute__((always_inline)) static inline int pq_interrupt_is_waiting(void)
 {
-    uint32_t pending, enabled;
-    __asm__ volatile("csrr %0, mip\n\tcsrr %1, mie" : "=r"(pending), "=r"(enabled));
-    return (pending & enabled) != 0;
+    uint32_t answer, scratch;
+    __asm__ volatile(PQ_AS_TEXT(PQ_HOOK_IS_WAITING(%0, %1)) : "=r"(answer), "=r"(scratch));
+    return answer != 0;
 }
 
 #endif

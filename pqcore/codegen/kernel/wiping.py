@@ -62,17 +62,21 @@ def interrupt_frames(
     """Follows `body`, and wipes below sp if that was interrupted.
 
     Every way back into interrupted code is an mret, after a task switch too, so mepc then points
-    into the body. The test errs only towards wiping.
+    into the body. The test errs only towards wiping. A host may have no mepc, and always wipes.
     """
     length, mepc = registers
     most_bytes = 2 * WORD_BYTES * len(body)  # no line is more than two instructions
     yield ""
+    yield "#if !PQ_ON_HOST"
     yield line("lui", f"{length}, {(most_bytes >> 12) + 1}", "at least this function's length")
     yield line("csrr", f"{mepc}, mepc")
     yield line("auipc", "t1, 0")
     yield line("sub", f"t1, t1, {mepc}")
     yield line("bltu", f"t1, {length}, .L{name}_interrupted")
     yield line("ret")
+    yield "#else"
+    yield from map(clear, (*registers, "t1"))
+    yield "#endif"
     yield f".L{name}_interrupted:"
     depth = f"{frame_bytes} + PQ_INTERRUPT_FRAME_BYTES"
     yield line("mv", "t0, sp")
@@ -82,9 +86,11 @@ def interrupt_frames(
     yield from (line("sw", f"zero, {offset}(t0)") for offset in range(0, STEP, WORD_BYTES))
     yield line("bne", f"t0, sp, .L{name}_wipe")
     yield line("addi", f"sp, sp, {depth}")
+    yield "#if !PQ_ON_HOST"
     yield line("csrr", "t0, mstatus")
     yield line("andi", f"t0, t0, {1 << MSTATUS_MIE_BIT}")
     yield line("beqz", f"t0, .L{name}_wiped", "a handler still needs its mepc")
     yield line("auipc", "t0, 0")
     yield line("csrw", "mepc, t0", "so that the next call need not wipe")
+    yield "#endif"
     yield f".L{name}_wiped:"

@@ -5,9 +5,11 @@ from pqcore.errors import PqcoreError
 from pqcore.memory_map import FINISHER
 from pqcore.sim.model.hart import Hart
 from pqcore.sim.run import OPCODE_MASK, Run
+from pqcore.soc.memories import Memories
 
 
 class ModelEngine:
+    memories: Memories | None = None
     default_max_cycles = 50_000_000
 
     def __init__(self, config: Config) -> None:

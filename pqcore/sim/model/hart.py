@@ -45,7 +45,7 @@ class Hart:
         self._memory, self._ram_base, self._ram_size = run.memory, config.ram.base, config.ram.size
         self._code_size = config.code.size
         self._words = memoryview(run.memory).cast("I")
-        self.devices = Devices(run)
+        self.devices, self._bus_errors = Devices(run), run.bus_errors
         self.csrs = Csrs(self.devices, config)
         self.clock = Clock(config, lambda address: self._words[address - self._ram_base >> 2])
         self._stack_guard = StackGuard()
@@ -199,6 +199,8 @@ class Hart:
         size = decoded.record.access_size
         if address % size:
             raise _TrapError(misaligned, address)
+        if self._cycle in self._bus_errors:
+            raise _TrapError(fault, address)
         if 0 <= address - self._ram_base < self._ram_size:
             return address - self._ram_base
         if not self.devices.answer(address, size):

@@ -197,14 +197,13 @@ class Circuit:
             return term
         if isinstance(cell, nir.AsyncReadPort):
             return self._read(cell)
-        if isinstance(cell, nir.SyncReadPort) and not cell.transparent_for:
+        assert isinstance(cell, nir.SyncReadPort)
 
-            def next_value() -> Term:
-                return terms.choose(self._value([cell.en]), self._read(cell), held)
+        def next_value() -> Term:
+            return terms.choose(self._value([cell.en]), self._read_through_writes(cell), held)
 
-            held = self._register(cell, range(cell.width), 0, next_value)
-            return held
-        raise UntranslatableError("a transparent read port")
+        held = self._register(cell, range(cell.width), 0, next_value)
+        return held
 
     def _write(self, port: Any) -> Write:
         mask, address, word = map(self._value, (port.en, port.addr, port.data))
@@ -214,6 +213,16 @@ class Circuit:
 
     def _read(self, port: Any) -> Term:
         return self._terms.node(f"m{port.memory}", port.width, self._value(port.addr))
+
+    def _read_through_writes(self, port: Any) -> Term:
+        """A transparent port sees the bits that are written in the same cycle."""
+        terms, word = self._terms, self._read(port)
+        for index in port.transparent_for:
+            write = self._write(self._cells[index])
+            changes = terms.binary("&", terms.binary("^", word, write.word), write.mask)
+            is_same = terms.binary("==", write.address, self._value(port.addr))
+            word = terms.choose(is_same, terms.binary("^", word, changes), word)
+        return word
 
     def _shift_right(
         self, nets: Sequence[Any], distance: Term, width: int, *, signed: bool

@@ -16,9 +16,7 @@
 #include "sponge.h"
 
 .macro poll if_waiting
-    csrr    t0, mip
-    csrr    t1, mie
-    and     t0, t0, t1
+    pq_interrupt_is_waiting t0, t1
     bnez    t0, \if_waiting
 .endm
 

@@ -36,13 +36,16 @@ end_function pq_keccak_restore
 
 /* Lets a waiting interrupt in, if t0 says that interrupts were on. It returns to t1. */
 #define FRAME_BYTES (STATE_BYTES + 8)
+#define HELD (FRAME_BYTES - 4)
 function pq_keccak_yield
     mv      t2, t1
     beqz    t0, 1f
     addi    sp, sp, -FRAME_BYTES
+    sw      t0, HELD(sp)
     save_unit sp
-    csrsi   mstatus, PQ_MSTATUS_MIE
-    csrci   mstatus, PQ_MSTATUS_MIE
+    lw      t0, HELD(sp)
+    pq_release_interrupts t0
+    pq_hold_interrupts t0
     restore_unit sp
     wipe_range sp, 0, STATE_BYTES
     addi    sp, sp, FRAME_BYTES

@@ -4,10 +4,8 @@
 
 /* The poll runs beside the last permutation. Once the result is out, the unit has nothing to lose. */
 .macro deliver_and_return n, hold
-    csrr    t2, mip
-    csrr    t3, mie
+    pq_interrupt_is_waiting t2, t3
     squeeze_quickly OUT, 0, \n, t4
-    and     t2, t2, t3
     bnez    t2, 3f
     ret
 3:  pq_release_interrupts \hold

@@ -34,9 +34,7 @@
     sltu    t3, INDEX, CHAINS
     add     DIGITS, DIGITS, t3
     lbu     DIGIT, 0(DIGITS)
-    csrr    t0, mip
-    csrr    t1, mie
-    and     t0, t0, t1
+    pq_interrupt_is_waiting t0, t1
     sltu    t3, t0, t3 /* another chain follows, and no interrupt waits */
     addi    OUT, OUT, \n
     squeeze_quickly OUT, -\n, 0, t2

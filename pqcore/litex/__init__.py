@@ -1,0 +1,1 @@
+"""pqcore as a LiteX CPU. Only cpu.py imports LiteX, which is an optional extra."""

@@ -1,0 +1,42 @@
+"""python -m results.systems: runs schemes in one system, and prints their cycles as JSON."""
+
+import json
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+
+from pqcore.bench import schemes
+from pqcore.config import Config
+from pqcore.soc.memories import memories_for
+from results.systems import litex
+from results.systems.meter import SystemMeter
+from results.systems.system import FOLDER, HOSTS, System, tool
+
+SUITES = {
+    "mlkem": lambda meter: schemes.mlkem(meter, "768"),
+    "mldsa": lambda meter: schemes.mldsa(meter, "65", schemes.FEW_MESSAGES),
+    "hqc": lambda meter: schemes.hqc(meter, "1"),
+}
+
+
+@click.command()
+@click.argument("kind", type=click.Choice(["wishbone", "litex", *HOSTS]))
+@click.argument("preset")
+@click.argument("suites", nargs=-1, type=click.Choice(list(SUITES)))
+@click.option("--icache")
+@click.option("--tcm", default="0")
+def main(kind: str, preset: str, suites: list[str], icache: str | None, tcm: str) -> None:
+    if kind == "litex":
+        with TemporaryDirectory(prefix="pqcore-") as folder:
+            cycles = litex.cycles_in(litex.run_demo(Path(folder), preset))
+    else:
+        config = Config.preset(preset)
+        meter = SystemMeter(System(kind, config, memories_for(config, icache=icache, tcm=tcm)))
+        cycles = {row.name: row.cycles for suite in suites for row in SUITES[suite](meter)}
+    names = ("verilator", "riscv64-unknown-elf-gcc")
+    tools = {name: tool(name, "--version", cwd=FOLDER).splitlines()[0] for name in names}
+    print(json.dumps({"source": "RTL simulation", "cycles": cycles, "tools": tools}))
+
+
+main()
