@@ -49,6 +49,7 @@ def tools() -> str:
         if record and record.output:
             versions = record.output["tools"]
             names |= {f"{x} {versions[x]}" for x in versions if x not in ("pqcore", "python")}
-            if not measurement.is_build:  # the firmware does not change a clock or an area
+            # The firmware does not change a clock or an area.
+            if not measurement.is_build:
                 names.add(record.output["compiler"])
     return table(["Tools that made these figures"], ([name] for name in sorted(names)))

@@ -29,7 +29,7 @@ def run(measurement: Measurement) -> bool:
     """Whether it gave figures. A build that misses its clock fails, but still prints a report."""
     sources, start = sources_of(measurement), time.monotonic()
     with TemporaryDirectory(prefix="pqcore-") as folder:
-        command = [sys.executable, "-m", "pqcore", *measurement.arguments]
+        command = [sys.executable, "-m", measurement.module, *measurement.arguments]
         if measurement.is_build:
             command += ["--out", folder]
         printed = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, check=False).stdout

@@ -14,6 +14,7 @@ from results import (
     plot,
     primitive_tables,
     scheme_tables,
+    system_tables,
 )
 
 BLOCKS: dict[str, dict[str, Callable[[], str]]] = {
@@ -38,6 +39,8 @@ BLOCKS: dict[str, dict[str, Callable[[], str]]] = {
         "parameter sets": scheme_tables.parameter_sets,
         "clocks": hardware_tables.clocks,
         "keccak widths": hardware_tables.keccak_widths,
+        "memories": system_tables.memories,
+        "hosts": system_tables.hosts,
         "kernels": kernel_tables.kernels,
         "published kernels": kernel_tables.published_kernels,
         "fusion": kernel_tables.fusion,

@@ -48,15 +48,33 @@ SETS = {
     ("hqc", "5"): ("horcrux", "max"),
 }
 
+# Other people's systems, and the arguments of results.systems for each.
+_MEMORIES = {"nocache": "--icache 0", "cache": "", "tcm": "--tcm 256K"}
+SYSTEMS = {
+    **{
+        f"{name}.{preset}": f"wishbone {preset} mlkem mldsa {options}"
+        for preset in ("small", "max")
+        for name, options in _MEMORIES.items()
+    },
+    "litex.max": "litex max",
+    "cv32e40x.rv32im": "cv32e40x rv32im mlkem mldsa hqc",
+    "cv32e40x.horcrux": "cv32e40x horcrux mlkem mldsa hqc",
+    "cv32e40x.small": "cv32e40x small mlkem mldsa",
+    "picorv32.rv32im": "picorv32 rv32im mlkem mldsa",
+    "picorv32.small": "picorv32 small mlkem mldsa",
+}
+
 
 @dataclass(frozen=True)
 class Measurement:
     name: str  # words joined by dots, of which the first is the command
-    arguments: tuple[str, ...]  # of pqcore
+    arguments: tuple[str, ...]
+    module: str = "pqcore"  # which takes them
 
     @property
     def command(self) -> str:
-        return " ".join(["pqcore", *self.arguments])
+        program = self.module if self.module == "pqcore" else f"python -m {self.module}"
+        return " ".join([program, *self.arguments])
 
     @property
     def is_build(self) -> bool:
@@ -96,6 +114,8 @@ def _measurements() -> Iterator[Measurement]:
     yield _bench("fusion")
     yield _bench("pairing", engine="model")
     yield _bench("lattice")
+    for name, line in SYSTEMS.items():
+        yield Measurement(f"system.{name}", tuple(line.split()), "results.systems")
     for board, preset in DESIGNS:
         for seed in SEEDS:
             line = f"build --board {board} --config {preset} --seed {seed} --json"

@@ -7,6 +7,7 @@ from pqcore.config import Config
 from pqcore.fpga.board import load_board
 from pqcore.fpga.flow import Design
 from pqcore.toolchain.cache import digest, folder_digest, source_digest
+from results import ROOT
 from results.plan import Measurement
 
 _HARDWARE = ("isa", "reference", "units", "extensions", "pipeline", "soc")
@@ -17,7 +18,7 @@ def sources_of(measurement: Measurement) -> str:
     if measurement.is_build:
         _, board, preset, _ = measurement.name.split(".")
         return _design(board, preset)
-    return _simulation()
+    return _simulation() if measurement.module == "pqcore" else _systems()
 
 
 @cache
@@ -33,3 +34,9 @@ def _simulation() -> str:
     options = [(resources.PACKAGE / "toolchain" / name).read_bytes() for name in _COMPILER_OPTIONS]
     assembly = folder_digest(resources.PACKAGE / "extensions", "*.[Sh]")
     return digest([python, folder_digest(resources.FIRMWARE, "*"), assembly, *options])
+
+
+@cache
+def _systems() -> str:
+    benches = (folder_digest(ROOT / "results/systems", each) for each in ("*.[cS]", "*.sv", "*.py"))
+    return digest([_simulation(), source_digest("hosted", "litex", "toolchain"), *benches])

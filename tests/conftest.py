@@ -1,5 +1,11 @@
+import sys
+from pathlib import Path
+
 import pytest
 from hypothesis import settings
+
+# For `results`. It comes last, so that an installed pqcore is still the one under test.
+sys.path.append(str(Path(__file__).parent.parent))
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

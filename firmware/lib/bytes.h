@@ -5,6 +5,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Another C library may move single bytes, which would slow ML-KEM's key generation by a quarter. */
+#ifndef PQ_CORE_IS_CHECKED
+#define memcpy pq_memcpy
+#define memset pq_memset
+#endif
+
 void *memcpy(void *to, const void *from, size_t length);
 void *memset(void *to, int value, size_t length);
 

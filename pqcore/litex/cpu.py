@@ -7,6 +7,8 @@ on the SoC's bus too, through the TCM's slave port.
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial, reduce
+from operator import or_
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -20,7 +22,7 @@ from pqcore.config import PRESETS, Config
 from pqcore.errors import PqcoreError
 from pqcore.isa.fields import WORD_MASK
 from pqcore.litex.folder import STANDARD
-from pqcore.memory_map import RAM_STEP, Region
+from pqcore.memory_map import KIB, RAM_STEP, Region
 from pqcore.sim.contracts import check_outside
 from pqcore.soc.memories import memories_for
 from pqcore.soc.wishbone import WISHBONE
@@ -31,6 +33,8 @@ from pqcore.toolchain.output_folder import update_folder
 
 OUTPUT = "pqcore_core"  # in LiteX's output folder: all that `pqcore generate` writes
 INTERRUPTS = 32
+
+_OTHER_SOFTWARE = 32 * KIB  # LiteX's libraries, and a second scheme
 
 
 def variants_for(folder: Path) -> dict[str, Path | None]:
@@ -49,7 +53,23 @@ def _as_one_message() -> Iterator[None]:
         raise SystemExit(f"pqcore: {error}") from None
 
 
+def _is_executable(bus: Any, address: Any) -> Any:
+    """Whether it is in any slave but the CSRs, some of which change when they are read."""
+    regions = (bus.regions[name] for name in bus.slaves if name != "csr")
+    matches = (
+        (address & (-each.size_pow2 & WORD_MASK)) == each.origin if each.decode else 1
+        for each in regions
+    )
+    return reduce(or_, matches, Constant(0))
+
+
 class Cpu(CPU):
+    # Migen and LiteX make these as they run, so a type checker cannot see them.
+    comb: Any
+    sync: Any
+    specials: Any
+    ibus: Any
+
     category = "softcore"
     family = "riscv"
     name = "pqcore"
@@ -96,6 +116,7 @@ class Cpu(CPU):
 
     def add_soc_components(self, soc: Any) -> None:
         """LiteX calls this before it adds its RAMs, and has no other way to hand one over."""
+        self._is_executable = partial(_is_executable, soc.bus)
         if getattr(soc, "integrated_main_ram_size", 0):
             self._tcm_name = "main_ram"
         add_on_bus = soc.add_ram
@@ -131,8 +152,8 @@ class Cpu(CPU):
                     f"{4 * len(self._tcm_words):,} bytes are to fill {name}, which has "
                     f"{region.size:,}. Make it larger."
                 )
-        # The library takes the form that fits.
-        self._config = config.with_settings(ram_size=config.ram_size or max(region.size, RAM_STEP))
+        room = max(region.size - _OTHER_SOFTWARE, RAM_STEP)  # ML-DSA takes the form that fits it
+        self._config = config.with_settings(ram_size=config.ram_size or room)
         on_bus = SoCRegion(origin=region.base, size=region.size, mode=mode)
         soc.bus.add_slave(name, self.tcm, on_bus)
         if contents:
@@ -165,5 +186,20 @@ class Cpu(CPU):
         else:
             signals["adr"] = Signal(32, name=f"{name}_byte_address")
             self.comb += bus.adr.eq(signals["adr"][2:])
+        if name == "ibus":
+            signals |= self._refuse_stray_fetches(signals["adr"])
         ports = {port_name(name, each): signal for each, signal in signals.items()}
         return {f"{port[-1]}_{port}": signal for port, signal in ports.items()}
+
+    def _refuse_stray_fetches(self, address: Any) -> dict[str, Any]:
+        """The core fetches down wrong paths. At an unmapped address LiteX would then hold the whole
+        bus until its timeout, which is a million cycles."""
+        bus, is_mapped = self.ibus, Signal(name="ibus_is_mapped")
+        cyc, stb, err = (Signal(name=f"fetch_{each}") for each in ("cyc", "stb", "err"))
+        self.comb += [
+            is_mapped.eq(self._is_executable(address)),
+            bus.cyc.eq(cyc & is_mapped),
+            bus.stb.eq(stb & is_mapped),
+            err.eq(bus.err | cyc & ~is_mapped),
+        ]
+        return {"cyc": cyc, "stb": stb, "err": err}

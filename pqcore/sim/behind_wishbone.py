@@ -4,7 +4,8 @@ Its two Wishbone masters get slaves that wait at random, and that pass the SoC's
 """
 
 from amaranth.hdl import Module, Mux, Signal, Value
-from amaranth.lib import data, wiring
+from amaranth.lib import wiring
+from amaranth.lib.data import View
 from amaranth.lib.wiring import In, Out
 
 from pqcore.config import Config
@@ -20,9 +21,9 @@ from pqcore.units.logic import named
 class BehindWishbone(wiring.Component):
     fetch: FetchBus
     data: DataBus
-    interrupts: data.View
-    retired: list[data.View]
-    probe: data.View
+    interrupts: View
+    retired: list[View]
+    probe: View
 
     noise: Signal
     error_bytes: Signal  # as in a Disturbance

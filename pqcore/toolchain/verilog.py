@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from amaranth.back import rtlil  # pyright: ignore[reportAttributeAccessIssue]
 from amaranth.hdl import Module, Value
@@ -30,14 +31,13 @@ _HARMLESS_WARNINGS = ("WIDTH", "CASEOVERLAP", "CASEINCOMPLETE", "UNOPTFLAT", "UN
 class _Top(wiring.Component):
     """The same logic as `inner`, with a port of its own for each signal."""
 
-    def __init__(self, inner: wiring.Component, ports: Ports) -> None:
+    def __init__(self, inner: Any, ports: Ports) -> None:
         self._inner, self._ports = inner, ports
         super().__init__({name: flow(len(value)) for name, (flow, value) in ports.items()})
 
     def elaborate(self, platform: object) -> Module:
-        self._inner._MustUse__used = True  # pyright: ignore[reportAttributeAccessIssue]
+        self._inner._MustUse__used = True  # or Amaranth warns that it was never elaborated
         m = self._inner.elaborate(platform)
-        assert isinstance(m, Module)
         for name, (flow, value) in self._ports.items():
             port = getattr(self, name)
             m.d.comb += port.eq(value) if flow == Out else value.eq(port)

@@ -1,6 +1,7 @@
 """python -m results.systems: runs schemes in one system, and prints their cycles as JSON."""
 
 import json
+from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -9,6 +10,7 @@ import click
 from pqcore.bench import schemes
 from pqcore.config import Config
 from pqcore.soc.memories import memories_for
+from pqcore.toolchain.compiler import find_compiler
 from results.systems import litex
 from results.systems.meter import SystemMeter
 from results.systems.system import FOLDER, HOSTS, System, tool
@@ -18,6 +20,7 @@ SUITES = {
     "mldsa": lambda meter: schemes.mldsa(meter, "65", schemes.FEW_MESSAGES),
     "hqc": lambda meter: schemes.hqc(meter, "1"),
 }
+_PACKAGES = {"litex": ["litex"], **{host: [f"pythondata-cpu-{host}"] for host in HOSTS}}
 
 
 @click.command()
@@ -34,9 +37,11 @@ def main(kind: str, preset: str, suites: list[str], icache: str | None, tcm: str
         config = Config.preset(preset)
         meter = SystemMeter(System(kind, config, memories_for(config, icache=icache, tcm=tcm)))
         cycles = {row.name: row.cycles for suite in suites for row in SUITES[suite](meter)}
-    names = ("verilator", "riscv64-unknown-elf-gcc")
-    tools = {name: tool(name, "--version", cwd=FOLDER).splitlines()[0] for name in names}
-    print(json.dumps({"source": "RTL simulation", "cycles": cycles, "tools": tools}))
+    tools = {"verilator": tool("verilator", "--version", cwd=FOLDER).split()[1]}
+    tools |= {name: version(name) for name in _PACKAGES.get(kind, ())}
+    compiler = find_compiler("gcc").description
+    report = {"source": "RTL simulation", "cycles": cycles, "compiler": compiler, "tools": tools}
+    print(json.dumps(report))
 
 
 main()

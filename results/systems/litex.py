@@ -3,34 +3,45 @@
 import os
 import re
 import subprocess
-import sys
 import sysconfig
+from collections.abc import Sequence
 from pathlib import Path
 from threading import Timer
+from typing import Any
 
 import psutil
 
 from pqcore.errors import PqcoreError
 from results.systems.system import tool
 
+MAIN_RAM = ("--integrated-main-ram-size", "0x40000")
+
 _MINUTES = 20
 _LAST_LINE = re.compile(r"done, after|pqcore: ")
 
 
-def run_demo(folder: Path, variant: str, *options: str) -> str:
-    """What the BIOS and the demo print."""
-    scripts = sysconfig.get_path("scripts")  # LiteX finds meson and python3 on PATH
-    environment = os.environ | {"PATH": os.pathsep.join([scripts, os.environ["PATH"]])}
-    command = [Path(scripts, "litex_sim"), "--cpu-type", "pqcore_cpu", "--cpu-variant", variant]
-    command += options or ["--integrated-main-ram-size", "0x40000"]
+def commands(variant: str, options: Sequence[str]) -> list[list[str]]:
+    """They add the CPU, build the SoC's software, build the demo, and run it."""
+    simulate = ["litex_sim", "--cpu-type", "pqcore_cpu", "--cpu-variant", variant, *options]
+    return [
+        ["pqcore", "litex"],
+        [*simulate, "--no-compile-gateware"],
+        ["make", "-C", "pqcore_cpu/demo"],
+        [*simulate, "--ram-init", "build/sim/demo/demo.bin"],
+    ]
 
-    tool(sys.executable, "-m", "pqcore", "litex", cwd=folder)
-    tool(*command, "--no-compile-gateware", cwd=folder, env=environment)
-    tool("make", "-C", "pqcore_cpu/demo", cwd=folder, env=environment)
-    command += ["--ram-init", "build/sim/demo/demo.bin", "--non-interactive", "--opt-level", "O1"]
+
+def run_demo(folder: Path, variant: str, options: Sequence[str] = MAIN_RAM) -> str:
+    """What the BIOS and the demo print."""
+    scripts = sysconfig.get_path("scripts")  # as if the environment were activated
+    environment = os.environ | {"PATH": os.pathsep.join([scripts, os.environ["PATH"]])}
+    *building, command = commands(variant, options)
+    for each in building:
+        tool(*each, cwd=folder, env=environment)
+    command += ["--non-interactive", "--opt-level", "O1"]
 
     # The simulator never ends by itself.
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     process = psutil.Popen(command, cwd=folder, env=environment, encoding="utf-8", **pipes)
 
     def stop() -> None:

@@ -6,12 +6,10 @@ from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pqcore import resources
 from pqcore.bench.meter import Measurement
 from pqcore.errors import PqcoreError
 from pqcore.memory_map import KIB
 from pqcore.sim.call import Argument
-from pqcore.toolchain.platform import platform_header
 from results.systems.system import FOLDER, RAM, System, tool
 
 _BLOCK = RAM.end - 32 * KIB  # the arguments and buffers; the stack lies below
@@ -74,17 +72,14 @@ class SystemMeter:
     def _program(self, name: str) -> bytes:
         if name not in self._programs:
             library = self._firmware.library
-            includes = (".", library, library / "include", resources.FIRMWARE / "include")
+            includes = (library, library / "include")
             command = [f"{_PREFIX}gcc", *_OPTIONS.split(), *_WARNINGS.split()]
             command += [f"-D{self._system.kind.upper()}", *(f"-I{each}" for each in includes)]
             command += [f"-Wl,--gc-sections,-u,{name},--defsym=callee={name}"]
             command += [f"-Wl,--defsym=block={_BLOCK:#x}", "-T", FOLDER / "link.ld"]
             command += [FOLDER / "start.S", FOLDER / "call.c", *self._sources]
-            command += [resources.FIRMWARE / "runtime/string.c", "-ffunction-sections"]
             with TemporaryDirectory(prefix="pqcore-") as scratch:
                 folder = Path(scratch)
-                header = platform_header(self.config)  # for string.c
-                (folder / "pqcore_platform.h").write_text(header, encoding="utf-8", newline="\n")
                 tool(*command, library / "pqcore-build/libpqcore.a", "-o", "a.elf", cwd=folder)
                 tool(f"{_PREFIX}objcopy", "-O", "binary", "a.elf", "a.bin", cwd=folder)
                 self._programs[name] = (folder / "a.bin").read_bytes()

@@ -192,4 +192,4 @@ def test_the_library_follows_the_config(tmp_path):
     assert "falcon_ntt" not in second and "mlkem_ntt" in second
     for listed in (first, second):
         needed, defined = ({*re.findall(rf" [{kinds}] (\w+)", listed)} for kinds in ("U", "TWR"))
-        assert needed - defined == {"memcpy", "memset"}
+        assert needed - defined <= {"memcpy", "memset"}
