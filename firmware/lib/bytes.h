@@ -5,7 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Another C library may move single bytes, which would slow ML-KEM's key generation by a quarter. */
+/* Only pqcore's own runtime defines this macro. Another C library may move single bytes, which would
+ * slow ML-KEM's key generation by a quarter, so there the library uses pq_mem.c. */
 #ifndef PQ_CORE_IS_CHECKED
 #define memcpy pq_memcpy
 #define memset pq_memset

@@ -8,7 +8,13 @@ from pqcore.cli import options
 from pqcore.cli.display import errors, progress
 from pqcore.config import Config
 from pqcore.errors import PqcoreError
-from pqcore.hosted.interfaces import DEFAULT_ID_WIDTH, ID_WIDTHS, INTERFACES, check_carried
+from pqcore.hosted.interfaces import (
+    DEFAULT_ID_WIDTH,
+    ID_WIDTHS,
+    INTERFACES,
+    check_carried,
+    third_sources,
+)
 from pqcore.sim.contracts import check_outside
 from pqcore.toolchain.compiler import find_compiler
 from pqcore.toolchain.export import coprocessor_files
@@ -43,3 +49,8 @@ def export(name: str, out: Path, id_width: int, config: Config) -> None:
         files = coprocessor_files(config, interface, id_width=id_width)
     update_folder(out, files)
     errors.print(f"{out}: {len(files)} files ({config.name}, {interface.title})")
+    if name == "cvxif" and third_sources(config) == ["rs3"]:
+        errors.print(
+            f"{config.name} needs a host that gives rs3 as the third source. Version 1.0 gives rd "
+            "at these opcodes, and on such a host the library stops with a message."
+        )

@@ -19,6 +19,8 @@ from pqcore.pipeline.stages import Repertoire
 ID_WIDTHS = range(3, 33)  # X_ID_WIDTH, as the specification allows it
 DEFAULT_ID_WIDTH = 4
 
+_MULTIPLY_ADD = (0x43, 0x47, 0x4B, 0x4F)  # at these opcodes, every host's third source is rs3
+
 
 @dataclass(frozen=True, kw_only=True)
 class Interface:
@@ -57,8 +59,9 @@ INTERFACES = {
 
 
 def third_sources(config: Config) -> list[str]:
-    """The fields from which its added instructions take a third operand."""
-    reads = (name for each in _with_units(config) for x in each.instructions for name in x.reads)
+    """The fields from which its instructions take a third operand, where hosts differ in that."""
+    records = (x for each in _with_units(config) for x in each.instructions)
+    reads = (name for each in records if each.opcode not in _MULTIPLY_ADD for name in each.reads)
     return sorted({name for name in reads if READ_PORT[name] == 2})
 
 
@@ -122,6 +125,8 @@ def _obstacles(
         if READ_PORT[name] == 2 and name not in interface.third_sources:
             has_too_many = len(record.reads) == 3 and not interface.third_sources
             yield "three sources" if has_too_many else f"{name} as a source"
+    if "rd" in record.reads and record.opcode in _MULTIPLY_ADD:
+        yield "rd as a source, at an opcode where the host gives rs3"
     for name, pattern in taken.items():
         if pattern.overlaps(record.pattern):
             yield f"the same encoding as {name}"

@@ -18,7 +18,7 @@ HOST_INSTRUCTIONS = {
 
 
 class Pcpi(wiring.Component):
-    """Every output is zero for another instruction, so they can be ORed with another unit's."""
+    """For a word that it does not answer, every output is zero, to be ORed with another unit's."""
 
     pcpi_valid: Signal
     pcpi_insn: Signal

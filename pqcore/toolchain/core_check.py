@@ -37,7 +37,7 @@ def core_check(config: Config, *, on_host: bool = False) -> str:
     for field in third_sources(config) if on_host else ():
         refusals["third"] = (
             f"this host does not take an instruction's third source from its {field} field: "
-            "export a config that has no instruction with three sources"
+            "set its X_NUM_RS to 3, or else export a config with no third source"
         )
         lines += _third_source_is(field)
     lines += ["ret"]

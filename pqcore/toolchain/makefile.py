@@ -20,6 +20,7 @@ PQCORE_AR ?= $(PQCORE_PREFIX)ar
 PQCORE_ARCH ?= -march=rv32im -misa-spec=2.2 -mabi=ilp32 -mstrict-align
 PQCORE_CFLAGS ?= -O2 -ffreestanding -ffunction-sections -fdata-sections
 PQCORE_BUILD ?= pqcore-build
+PQCORE_EXTRA_CFLAGS ?=
 
 PQCORE_INCLUDES := -I$(PQCORE_DIR) -I$(PQCORE_DIR)/include -I$(PQCORE_DIR)/lib
 PQCORE_HEADERS := $(addprefix $(PQCORE_DIR)/,{headers})
@@ -36,7 +37,7 @@ $(PQCORE_LIB): $(PQCORE_OBJECTS) $(PQCORE_DIR)/pqcore.mk
 
 $(PQCORE_OBJECTS): $(PQCORE_BUILD)/%.o: $(PQCORE_DIR)/% $(PQCORE_HEADERS)
 \t@mkdir -p $(@D)
-\t$(PQCORE_CC) $(PQCORE_ARCH) $(PQCORE_CFLAGS) $(PQCORE_INCLUDES) -c $< -o $@
+\t$(PQCORE_CC) $(PQCORE_ARCH) $(PQCORE_CFLAGS) $(PQCORE_EXTRA_CFLAGS) $(PQCORE_INCLUDES) -c $< -o $@
 
 # A Makefile that includes this one keeps its own default goal.
 ifneq ($(words $(MAKEFILE_LIST)),1)

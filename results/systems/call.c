@@ -21,8 +21,8 @@ static uint32_t cycles(void)
     return now;
 }
 
-/* It spoils whatever the interrupted code has left in a unit. */
-void interrupted(void)
+/* It spoils whatever the interrupted code has left in a unit. A test may have its own. */
+__attribute__((weak)) void interrupted(void)
 {
 #if PQ_HAS_KECCAK_CLEAR
     uint8_t digest[32];

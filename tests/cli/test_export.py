@@ -1,9 +1,11 @@
 """pqcore export: what it refuses, and the folder that it writes."""
 
 import re
+import shutil
 import subprocess
 
 import pytest
+from amaranth.hdl import Fragment
 from support import ROOT, assert_refused, cli
 
 from pqcore import Config
@@ -34,6 +36,7 @@ def test_what_an_interface_cannot_carry(interface, preset, words, tmp_path):
         ("cvxif", "opcode=0x2B, funct3=7, funct7=1", "same encoding as pq.wait"),
         ("cvxif", 'opcode=0x7B, funct3=0, funct7=0, writes=["rs1"]', "a result in rs1"),
         ("cvxif-0.2", 'opcode=0x7B, funct3=0, funct7=0, reads=["rd", "rs1"]', "rd as a source"),
+        ("cvxif", 'opcode=0x43, funct3=0, funct7=0, reads=["rd", "rs1"]', "the host gives rs3"),
     ],
 )
 def test_an_instruction_of_the_users(interface, new, words, write, tmp_path):
@@ -51,7 +54,7 @@ def test_pcpi_has_no_id_width(tmp_path):
 def test_the_manual_has_every_port(interface):
     manual = (ROOT / "docs/export.md").read_text(encoding="utf-8")
     component = coprocessor(Config.preset("small"), INTERFACES[interface])
-    component.elaborate(None)
+    Fragment.get(component, None)  # or Amaranth warns that it is unused
     assert [name for name in component.signature.members if f"`{name}`" not in manual] == []
 
 
@@ -73,6 +76,15 @@ def test_the_folder(interface, tmp_path):
     code = tool("riscv64-unknown-elf-objdump", "-d", "pqcore-build/libpqcore.a").stdout
     csrs = {x for line in re.findall(r"\tcsr.*", code) for x in re.findall(r"m\w+|0x\w+", line)}
     assert csrs == ({"mstatus"} if interface == "cvxif" else set())
+
+    if interface == "pcpi":
+        manual = (ROOT / "docs/export.md").read_text(encoding="utf-8")
+        shutil.copy(ROOT / "firmware/include/pqcore/hooks.h", tmp_path / "your_hooks.h")
+        recipes = re.findall(r"```make\n(.*)\n", manual)
+        for recipe, csr in zip(recipes, ("mstatus", "mip"), strict=True):
+            (tmp_path / "Makefile").write_text(f"{recipe}\ninclude pqcore.mk\n", encoding="utf-8")
+            tool("make", "-B", built := "pqcore-build/lib/pq_sponge.keccak.S.o")
+            assert csr in tool("riscv64-unknown-elf-objdump", "-d", built).stdout
 
     (tmp_path / "include/pqcore/hooks.h").write_text("mine", encoding="utf-8")
     assert_refused(cli(*arguments), "hooks.h has been edited")

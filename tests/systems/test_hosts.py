@@ -89,6 +89,22 @@ def test_a_users_instructions_and_a_public_kernel(host, write):
     assert transform == MLKEM.ntt([*range(256)])
 
 
+def test_a_handlers_changes_to_picorv32s_mask_last(write):
+    source = """#include <pqcore/mlkem.h>
+        static uint32_t count;
+        static uint32_t mask(uint32_t x) { __asm__ volatile(".insn r 0x0B, 0, 3, %0, %0, zero" : "+r"(x)); return x; }
+        void interrupted(void) { mask(mask(~0u) + 256); count++; *(volatile int *)0x10000008 = 0; }
+        uint32_t lost(uint8_t *ek, uint8_t *dk) {
+            const uint32_t before = mask(~0u), earlier = count;
+            mask(before);
+            mlkem512_keygen(ek, dk, dk);
+            const uint32_t after = mask(~0u);
+            return count - earlier - (after - before) / 256;
+        }"""
+    meter = SystemMeter(System("picorv32", MINE), tick=900, sources=(write("mask.c", source),))
+    assert meter("lost", bytearray(800), bytearray(1632)).value == 0
+
+
 @thorough
 def test_cv32e40x_traps_on_operands_that_a_unit_refuses(write):
     source = "#include <pqcore_isa.h>\nuint32_t take(uint32_t x) { return acc_take(x); }"

@@ -1,7 +1,7 @@
 /* How the library masks interrupts, on a core with the standard machine mode.
  *
  * For another kind of host, copy this file, and compile the library and your program with
- * -DPQ_HOOKS='"your_hooks.h"'. Each hook is assembly, and changes no register but its arguments. */
+ * -I. -DPQ_HOOKS='"your_hooks.h"'. A hook is assembly, and changes no register but its argument. */
 #ifndef PQCORE_HOOKS_H
 #define PQCORE_HOOKS_H
 

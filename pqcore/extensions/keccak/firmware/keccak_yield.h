@@ -20,10 +20,11 @@
     bnez    t0, \if_waiting
 .endm
 
-/* `hold` is what pq_hold_interrupts gave. */
+/* `hold` is what pq_hold_interrupts gave. It is renewed, since a handler may change a host's mask. */
 .macro yield hold
     mv      t0, \hold
     call    t1, pq_keccak_yield
+    mv      \hold, t0
 .endm
 
 /* For a sampler on a narrow unit: moves the block's last `count` triples of bytes to the words at

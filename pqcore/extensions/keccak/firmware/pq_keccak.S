@@ -34,7 +34,8 @@ function pq_keccak_restore
     ret
 end_function pq_keccak_restore
 
-/* Lets a waiting interrupt in, if t0 says that interrupts were on. It returns to t1. */
+/* Lets a waiting interrupt in, if the hold in t0 says that interrupts were on. It returns to t1,
+ * with the new hold in t0. */
 #define FRAME_BYTES (STATE_BYTES + 8)
 #define HELD (FRAME_BYTES - 4)
 function pq_keccak_yield
@@ -46,7 +47,9 @@ function pq_keccak_yield
     lw      t0, HELD(sp)
     pq_release_interrupts t0
     pq_hold_interrupts t0
+    sw      t0, HELD(sp)
     restore_unit sp
+    lw      t0, HELD(sp)
     wipe_range sp, 0, STATE_BYTES
     addi    sp, sp, FRAME_BYTES
 1:  jr      t2

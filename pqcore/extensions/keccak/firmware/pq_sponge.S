@@ -26,7 +26,8 @@
 
 .macro yield_sponge
     lw      t0, SPONGE_HOLD(SPONGE)
-    yield   t0
+    call    t1, pq_keccak_yield
+    sw      t0, SPONGE_HOLD(SPONGE)
 .endm
 
 .macro poll_sponge_and_return
