@@ -9,7 +9,7 @@ only once runs as fast as the memory allows.
 
 from amaranth.hdl import Const, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
-from amaranth.lib.memory import Memory
+from amaranth.lib.memory import Memory, WritePort
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
@@ -45,20 +45,24 @@ class InstructionCache(wiring.Component):
         entry = data.StructLayout({"tag": tag_bits, "present": LINE_WORDS})
         m.submodules.tags = tags = Memory(shape=entry, depth=self._lines, init=[])
         update = tags.write_port()
-        lookup = tags.read_port(transparent_for=[update])
+        lookup = tags.read_port()
         m.d.comb += lookup.addr.eq(shown.line)
+        is_fresh, fresh = _just_written(m, "entry", update, asked.line)
+        stored, fresh = lookup.data, data.View(entry, fresh)
+        present = named(m, "present", Mux(is_fresh, fresh.present, stored.present))
 
         # A RAM cannot be emptied at once. While it is, a line a cycle, every fetch misses.
         clearing, cleared_line = Signal(init=1), Signal(self._line_bits)
-        same_tag = named(m, "same_tag", (lookup.data.tag == asked.tag) & ~clearing)
-        hit = named(m, "hit", same_tag & lookup.data.present.bit_select(asked.word, 1))
+        tags_match = Mux(is_fresh, fresh.tag == asked.tag, stored.tag == asked.tag)
+        same_tag = named(m, "same_tag", tags_match & ~clearing)
+        hit = named(m, "hit", same_tag & present.bit_select(asked.word, 1))
         fills = named(m, "fills", memory.valid & ~memory.error & ~clearing)
 
         with m.If(clearing):
             m.d.comb += [update.en.eq(1), update.addr.eq(cleared_line), update.data.eq(0)]
             m.d.sync += [cleared_line.eq(cleared_line + 1), clearing.eq(~cleared_line.all())]
         with m.Else():
-            kept = Mux(same_tag, lookup.data.present, 0)
+            kept = Mux(same_tag, present, 0)
             m.d.comb += [
                 update.en.eq(fills),
                 update.addr.eq(asked.line),
@@ -79,7 +83,7 @@ class InstructionCache(wiring.Component):
             core.word.eq(Mux(hit, Mux(is_odd, words[-1], words[0]), memory.word)),
         ]
         if self._width == 2:
-            next_is_present = lookup.data.present.bit_select(asked.word | 1, 1)
+            next_is_present = present.bit_select(asked.word | 1, 1)
             m.d.comb += [
                 core.next_word.eq(words[1]),
                 core.has_next.eq(hit & ~is_odd & next_is_present),
@@ -93,12 +97,25 @@ class InstructionCache(wiring.Component):
         for number in range(self._width):
             m.submodules[f"bank{number}"] = bank = Memory(shape=32, depth=depth, init=[])
             write = bank.write_port()
-            read = bank.read_port(transparent_for=[write])
+            read = bank.read_port()
             m.d.comb += [
                 read.addr.eq(shown[bank_bits:]),
                 write.addr.eq(asked[bank_bits:]),
                 write.data.eq(self.memory.word),
                 write.en.eq(fills & (asked[:bank_bits] == number)),
             ]
-            words.append(read.data)
+            is_fresh, fresh = _just_written(m, f"word{number}", write, write.addr)
+            words.append(Mux(is_fresh, fresh, read.data))
         return words
+
+
+def _just_written(m: Module, name: str, port: WritePort, asked: Value) -> tuple[Value, Value]:
+    """Whether a RAM's word at `asked` was written as it was read, and what with.
+
+    A transparent read port would compare the addresses a cycle sooner, when the read's comes late.
+    """
+    was_written, at = (
+        registered(m, f"{name}_written", port.en),
+        registered(m, f"{name}_at", port.addr),
+    )
+    return was_written & (at == asked), registered(m, f"last_{name}", Value.cast(port.data))

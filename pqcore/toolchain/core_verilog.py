@@ -68,6 +68,7 @@ def port_table() -> list[tuple[str, str, int, str]]:
 def core_verilog(config: Config, memories: Memories, *, reset_address: int) -> str:
     core = WishboneCore(config, memories, reset_address=reset_address)
     text = modules(core, _ports(core), name="pqcore", unfilled=["tcm"] if memories.tcm else [])
+    text = re.sub(r"module pqcore_icache\(.*?endmodule", _without_collision_logic, text, flags=re.S)
     if memories.tcm:
         text = _with_tcm_file(text, last=memories.tcm.size // 4 - 1)
     return verilog_file(_header(config, memories, reset_address), text)
@@ -81,6 +82,11 @@ def _ports(core: WishboneCore) -> Ports:
         for signal, member in core.signature.members[bus].signature.members.items()
     }
     return ports | {f"irq_{line}": (In, core.irq[line]) for line in _INTERRUPTS}
+
+
+def _without_collision_logic(cache: re.Match[str]) -> str:
+    """The cache ignores a word that is read as it is written, so synthesis need not define it."""
+    return re.sub(r"(?=reg \[\d+:0\] \w+ \[)", "(* no_rw_check *) ", cache[0])
 
 
 def _with_tcm_file(text: str, *, last: int) -> str:
