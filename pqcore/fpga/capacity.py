@@ -36,13 +36,18 @@ FLOORS = {
 
 def shortages(used: dict[str, int], board: Board) -> list[str]:
     """A phrase for each resource that there is too little of."""
-    available = board.chip.available
-    return [
+    available, most = board.chip.available, board.chip.most_that_route
+    lacking = [
         f"{count:,} {LABELS[key]}, {count - available[key]:,} more than the {available[key]:,} "
         f"of the {board.device}"
         for key, count in used.items()
         if count > available[key]
     ]
+    if most and most < used.get("luts", 0) <= available["luts"]:
+        lacking.append(
+            f"{used['luts']:,} LUTs, and over {most:,} do not route on the {board.device}"
+        )
+    return lacking
 
 
 def check_floors(config: Config, board: Board) -> None:

@@ -16,6 +16,7 @@ class Device:
     brams: int
     dsps: int
     single_port_ram: bool = False
+    most_that_route: int | None = None  # LUTs, if that is fewer than it has
 
     @property
     def available(self) -> dict[str, int]:
@@ -28,7 +29,7 @@ _ECP5_SIZES = {"25F": (24_288, 56, 28), "45F": (43_848, 108, 72), "85F": (83_640
 DEVICES = {
     "LFE5U-12F": Device(ECP5, 12_000, 32, 28),
     **{
-        f"{series}-{size}": Device(ECP5, *counts)
+        f"{series}-{size}": Device(ECP5, *counts, most_that_route=counts[0] * 99 // 100)
         for series in ("LFE5U", "LFE5UM", "LFE5UM5G")
         for size, counts in _ECP5_SIZES.items()
     },

@@ -7,6 +7,7 @@ from pqcore import Config, Machine, PqcoreError
 from pqcore.bench import ntt
 from pqcore.fpga import board_file, pll
 from pqcore.fpga.board import load_board
+from pqcore.fpga.capacity import shortages
 from pqcore.fpga.flow import Design
 from pqcore.toolchain.compiler import find_compiler
 
@@ -161,3 +162,10 @@ def test_an_impossible_ram_size(write, text, size, words):
 def test_a_device_of_another_family_than_the_platform(write):
     with pytest.raises(PqcoreError, match="not of its platform's family"):
         load_board(write("b.toml", 'base = "ulx3s"\ndevice = "iCE40UP5K"'))
+
+
+def test_an_ecp5_that_is_too_full_to_route_is_refused():
+    board = load_board("ulx3s-25f")
+    assert "do not route" in shortages({"luts": 24_273}, board)[0]
+    assert not shortages({"luts": 24_000}, board)
+    assert not shortages({"luts": 12_000}, load_board("ulx3s-12f"))

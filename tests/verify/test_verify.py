@@ -55,7 +55,8 @@ def test_the_generated_core_behind_waits_and_errors(preset, icache, tcm):
     config = Config.preset(preset)
     memories = memories_for(config, icache=icache, tcm=tcm, tcm_port=bool(tcm))
     campaign = Campaign(CompiledEngine(config, memories))
-    assert campaign.run(seed=1, instructions=60_000) is None
+    count = 800_000 if preset == "max" else 60_000  # it has many more kinds of pair
+    assert campaign.run(seed=1, instructions=count) is None
     traps = campaign.coverage.traps
     assert all(traps.values()) and all(campaign.coverage.pairs.values())
     # The programs' own faults are rare beside the random errors, which only dbus can get.
