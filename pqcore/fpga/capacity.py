@@ -44,9 +44,7 @@ def shortages(used: dict[str, int], board: Board) -> list[str]:
         if count > available[key]
     ]
     if most and most < used.get("luts", 0) <= available["luts"]:
-        lacking.append(
-            f"{used['luts']:,} LUTs, and over {most:,} do not route on the {board.device}"
-        )
+        lacking.append(f"{used['luts']:,} LUTs, and over {most:,} do not route on this FPGA")
     return lacking
 
 
