@@ -28,7 +28,7 @@ VECTORS = ROOT.parent / "shared/vectors"
 
 # Documented commands that other tests cover. The set-up commands are what .ci/run does.
 ELSEWHERE = re.compile(
-    r"venv|pqcore[ .]build|--port|openFPGALoader|sweep .*--board|dask|--scheduler|litex|^make "
+    r"venv|pqcore[ .]build|--port|openFPGALoader|sweep .*--board|dask|--scheduler|litex|^make |--gdb"
 )
 
 

@@ -16,9 +16,16 @@ from pqcore.cli.examples import DEMOS
 PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
-def run_python(*arguments, cwd):
-    result = subprocess.run([sys.executable, *arguments], cwd=cwd, capture_output=True, text=True)
-    assert result.returncode == 0, result.stdout + result.stderr
+def run_python(*arguments, cwd, input=b""):
+    result = subprocess.run([sys.executable, *arguments], cwd=cwd, input=input, capture_output=True)
+    assert result.returncode == 0, (result.stdout + result.stderr).decode()
+
+
+def run_line(line, cwd):
+    command, _, file = line.partition(" < ")
+    words = shlex.split(command, comments=True)
+    arguments = words[1:] if words[0] == "python" else ["-m", *words]
+    run_python(*arguments, cwd=cwd, input=(cwd / file).read_bytes() if file else b"")
 
 
 def parse(command, *arguments):
@@ -55,4 +62,4 @@ def test_page(page, tmp_path):
                 if page.name == "results.md":  # these take hours; tests/bench runs parts of each
                     parse(*shlex.split(line, comments=True)[1:])
                 elif not ELSEWHERE.search(line):
-                    run_python("-m", *shlex.split(line, comments=True), cwd=tmp_path)
+                    run_line(line, tmp_path)

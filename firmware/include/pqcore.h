@@ -45,7 +45,7 @@ static inline uint64_t pq_cycles64(void)
         __asm__ volatile("li %0, 1" : "=r"(pq_taken_));                                           \
         if (__builtin_expect(pq_taken_, 1)) {                                                     \
             uint32_t pq_start_ = pq_cycles(), pq_stop_;                                           \
-            __auto_type pq_value_ = PQ_VALUE_OR_ZERO_(((void)0, __VA_ARGS__));                    \
+            PQ_AUTO_ pq_value_ = PQ_VALUE_OR_ZERO_(((void)0, __VA_ARGS__));                       \
             __asm__ volatile("rdcycle %0"                                                         \
                              : "=r"(pq_stop_)                                                     \
                              : "ri"(PQ_OPERAND_(pq_value_))                                       \
@@ -54,12 +54,30 @@ static inline uint64_t pq_cycles64(void)
         }                                                                                         \
     })
 
+#ifdef __cplusplus
+/* A void expression cannot reach an overloaded comma, so the built-in one gives the zero. */
+enum pq_zero_ {};
+template <typename T> T operator,(T value, pq_zero_) { return value; }
+#define PQ_AUTO_ auto
+#define PQ_VALUE_OR_ZERO_(x) (x, pq_zero_())
+
+template <bool is_number> struct pq_operand_ {
+    template <typename T> static T of(T &value) { return value; }
+};
+template <> struct pq_operand_<false> {
+    template <typename T> static T *of(T &value) { return &value; }
+};
+#define PQ_OPERAND_(x) pq_operand_<!__is_class(decltype(x)) && !__is_union(decltype(x))>::of(x)
+
+extern "C"
+#else
+#define PQ_AUTO_ __auto_type
 #define PQ_VALUE_OR_ZERO_(x) \
     __builtin_choose_expr(__builtin_types_compatible_p(__typeof__(x), void), ((void)x, 0), x)
 
 /* Numbers and pointers are in the type classes up to 8. A structure goes by its address. */
 #define PQ_OPERAND_(x) __builtin_choose_expr(__builtin_classify_type(x) <= 8, x, &x)
-
+#endif
 void pq_bench_report(const void *site, const char *name, uint32_t start, uint32_t stop);
 
 /* From here on, the compiler must assume that each PQ_BENCH reads and changes this variable. */

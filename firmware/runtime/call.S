@@ -3,7 +3,13 @@
  * The simulator leaves a block at the top of the stack: eight stack arguments, eight register
  * arguments, then room for the outcome. It puts the block's address in pq_call_block, and sp
  * starts there. */
+#ifdef PQ_THREAD_LOCALS /* they need tp */
+#define SAVED 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10
+#define START s11
+#else
 #define SAVED 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11
+#define START tp
+#endif
 
     .section .text.pq_call, "ax"
     .globl pq_call
@@ -15,13 +21,13 @@ pq_call:
     .irp n, 0, 1, 2, 3, 4, 5, 6, 7
     lw a\n, 32 + 4 * \n(sp)
     .endr
-    rdcycle tp
+    rdcycle START
     call PQ_CALLEE
     rdcycle t0
 
     mv t1, sp
     lw sp, pq_call_block
-    sub t0, t0, tp
+    sub t0, t0, START
     sw a0, 64(sp)
     sw t0, 68(sp)
     sw t1, 72(sp)
@@ -31,6 +37,9 @@ pq_call:
     xor t0, t0, s\n
     sw t0, 76 + 4 * \n(sp)
     .endr
+#ifdef PQ_THREAD_LOCALS
+    sw zero, 76 + 4 * 11(sp)
+#endif
     li a0, 0
     tail exit
     .size pq_call, . - pq_call

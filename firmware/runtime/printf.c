@@ -1,4 +1,4 @@
-/* printf, without floating point. */
+/* A small printf. A program that may print floating point is linked with picolibc's instead. */
 #include <stdbool.h>
 
 #include "runtime.h"

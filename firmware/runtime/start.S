@@ -62,6 +62,8 @@ _start:
     li a0, 0
     la a1, no_arguments
     call main
+    .weak pq_abandon /* a program that has exit handlers gets another, from libc/exit.c */
+pq_abandon:
     tail exit
     .size _start, . - _start
 

@@ -23,7 +23,7 @@ REPLACEABLE int rand(void)
 
 REPLACEABLE void abort(void)
 {
-    exit(134); /* as a shell reports SIGABRT */
+    pq_abandon(134); /* as a shell reports SIGABRT */
 }
 
 void pq_assert_failed(const char *condition, const char *file, int line)

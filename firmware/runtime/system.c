@@ -4,9 +4,6 @@
 #include <pqcore/fatal.h>
 #include <pqcore/stack.h>
 
-#define UART ((volatile uint8_t *)PQ_UART_BASE)
-#define FINISHER (*(volatile uint32_t *)PQ_FINISHER_BASE)
-
 REPLACEABLE int putchar(int c)
 {
     while (!(UART[PQ_UART_STATUS] & PQ_UART_CAN_SEND)) {
@@ -17,13 +14,7 @@ REPLACEABLE int putchar(int c)
 
 REPLACEABLE int getchar(void)
 {
-    for (;;) {
-        uint8_t status = UART[PQ_UART_STATUS];
-        if (status & PQ_UART_RECEIVED)
-            return UART[PQ_UART_DATA];
-        if (status & PQ_UART_BREAK)
-            return EOF;
-    }
+    return pq_receive();
 }
 
 static void put_text(const char *text)
@@ -40,12 +31,7 @@ REPLACEABLE int puts(const char *text)
 
 REPLACEABLE void exit(int status)
 {
-    while (!(UART[PQ_UART_STATUS] & PQ_UART_IDLE)) {
-    }
-    uint32_t code = (uint8_t)status;
-    FINISHER = code ? code << 16 | PQ_FINISHER_FAIL : PQ_FINISHER_PASS;
-    for (;;) {
-    }
+    pq_finish(status);
 }
 
 /* Without printf, so that a program that never prints does not carry it. */
@@ -66,13 +52,13 @@ void pq_report_trap(uint32_t cause, uint32_t pc, uint32_t value)
     put_hex(", pc 0x", pc);
     put_hex(", mtval 0x", value);
     putchar('\n');
-    exit(PQ_ABORT_STATUS);
+    pq_abandon(PQ_ABORT_STATUS);
 }
 
 REPLACEABLE void pq_fatal(const char *message)
 {
     puts(message);
-    exit(PQ_ABORT_STATUS);
+    pq_abandon(PQ_ABORT_STATUS);
 }
 
 void pq_core_check(void);

@@ -18,7 +18,7 @@ from pqcore.sim.record import Retired
 from pqcore.sim.run import Engine, Run
 from pqcore.sim.toggles import ToggleCounter
 from pqcore.sim.usage import Usage
-from pqcore.toolchain.compiler import ZIG, Compiler
+from pqcore.toolchain.compiler import Compiler
 from pqcore.toolchain.elf import Image
 from pqcore.toolchain.library import RUNTIME
 from pqcore.toolchain.progress import log
@@ -48,7 +48,7 @@ def build(files: Sequence[Path], config: Config, compiler: Compiler) -> Image:
     options = [
         # Without this, the compiler drops the work on a static array that nothing else uses.
         "-fkeep-persistent-storage-variables"
-        if compiler.command[: len(ZIG)] == ZIG
+        if compiler.is_clang
         else "-fno-ipa-reference-addressable",
         # A missing intrinsic then gets one error, and no warning before it.
         "-Werror=implicit-function-declaration",

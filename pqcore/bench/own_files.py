@@ -6,10 +6,13 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from pqcore.errors import PqcoreError, unknown
+from pqcore.toolchain.flags import Flags
+from pqcore.toolchain.languages import CXX_SUFFIXES, KINDS
 
 CURE = 'Include <pqcore.h>, and have main run PQ_BENCH("name", expression) for each row.'
 
-_SOURCES = (".c", ".s")
+_BUILT = (".o", ".a")
+_SOURCES = (".c", ".s", *CXX_SUFFIXES, *_BUILT)
 _NAMED = re.compile(rb'(?:include|incbin|embed|define\s+\w+)[\s(\\]*["<]([^">\n]+?)\\?[">]')
 _INCLUDES_BY_MACRO = re.compile(rb'#\s*include\s*[^\s"<]')
 
@@ -25,14 +28,17 @@ def full_path(path: Path) -> Path:
     return Path(os.path.normpath(path.absolute()))
 
 
-def read_benchmark(sources: Sequence[Path]) -> dict[Path, bytes]:
+def read_benchmark(sources: Sequence[Path], flags: Flags) -> dict[Path, bytes]:
     """By full path. It ignores #if, so that the answer holds for every config."""
     for path in sources:
         if not path.exists():
             raise PqcoreError(f"{path} does not exist. Check its name and its folder.")
         if not path.is_file() or path.suffix.lower() not in _SOURCES:
-            raise PqcoreError(f"{path} is not a .c or .S file. Give the benchmark's sources.")
-    pending = list(sources)
+            raise PqcoreError(f"{path} is none of the {KINDS}. Give the benchmark's sources.")
+    everywhere = {*(full_path(each).parent for each in sources), *map(full_path, flags.includes)}
+    # As in -DCONFIG_FILE="config.h".
+    quoted = re.findall(r'["<]([^">]+)[">]', str(flags))
+    pending = [*sources, *(folder / name for folder in everywhere for name in quoted)]
     found: dict[Path, bytes] = {}
     while pending:
         path = full_path(pending.pop())
@@ -40,10 +46,10 @@ def read_benchmark(sources: Sequence[Path]) -> dict[Path, bytes]:
         if path in found or not os.path.isfile(path):  # noqa: PTH113
             continue
         text = found[path] = path.read_bytes()
-        for folder in {path.parent, *(full_path(each).parent for each in sources)}:
+        for folder in () if path.suffix.lower() in _BUILT else {path.parent, *everywhere}:
             pending += [folder / name.decode(errors="replace") for name in _NAMED.findall(text)]
             if _INCLUDES_BY_MACRO.search(text):  # which could spell the name of any header
                 pending += folder.rglob("*.[hH]")
-    if not any(b"PQ_BENCH" in text for text in found.values()):
+    if not any(re.search(b"PQ_BENCH|pq_bench_report", text) for text in found.values()):
         raise PqcoreError(f"{sources[0]} has no PQ_BENCH, so there is nothing to measure. {CURE}")
     return found

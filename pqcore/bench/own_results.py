@@ -86,7 +86,7 @@ def simulate(
     needs_baseline: bool = True,
 ) -> Results:
     """Without `needs_baseline`, the first config is left out if only the others can build it."""
-    read_benchmark(files)
+    read_benchmark(files, compiler.flags)
     images = [own_code.build(files, each, compiler) for each in configs[1:]]
     try:
         images.insert(0, own_code.build(files, configs[0], compiler))
@@ -99,4 +99,4 @@ def simulate(
         own_code.measure(image, ENGINES[engine](config), max_cycles)
         for image, config in zip(images, configs, strict=True)
     ]
-    return Results(str(files[0]), Setting(configs, engine, compiler.description), spans)
+    return Results(str(files[0]), Setting(configs, engine, compiler.with_flags_shown), spans)

@@ -16,11 +16,12 @@ from pqcore.errors import PqcoreError
 from pqcore.primitives.choice import chosen
 from pqcore.toolchain.progress import log
 
+SLHDSA_SIZES = ("128f", "128s", "192f", "192s", "256f", "256s")
 SETS = {  # by suite: what --only chooses from
     "sha3": ("sha3_256", "sha3_512", "shake128", "shake256"),
     "mlkem": ("512", "768", "1024"),
     "mldsa": ("44", "65", "87"),
-    "slhdsa": ("128f", "128s", "192f", "192s", "256f", "256s"),
+    "slhdsa": (*SLHDSA_SIZES, *(f"sha2_{each}" for each in SLHDSA_SIZES)),
     "hqc": tuple(HQC),
     "schemes": ("768", "65"),
 }
@@ -30,6 +31,7 @@ MESSAGE_BYTES = 32
 
 _ONCE_A_ROUND = "mldsa_sample_in_ball"
 _CYCLES_A_STEP_OF_A_CHAIN = 34
+_CYCLES_A_BLOCK_OF_SHA256 = 3000
 _HASH_LENGTHS = {  # bytes in and out
     "sha3_256": [(32, 32), (4096, 32)],
     "sha3_512": [(64, 64)],
@@ -158,10 +160,14 @@ def slhdsa(meter: Measures, level: str, messages: int | None = None) -> Iterator
     # The package behind this oracle is under the LGPL, so nothing else may load it.
     from pqcore.bench.slhdsa_oracle import SlhDsa
 
-    oracle, name, label = SlhDsa(level), f"slhdsa_shake_{level}_", f"SLH-DSA-SHAKE-{level} "
-    has_unit = chosen(meter.config, "slhdsa_hash") is not None
+    oracle = SlhDsa(level)
+    family, size = oracle.full_name.split("_")
+    name, label = f"slhdsa_{oracle.full_name}_", f"SLH-DSA-{family.upper()}-{size} "
+    has_unit = family == "shake" and chosen(meter.config, "slhdsa_hash") is not None
     count = messages or int(has_unit)
-    if chosen(meter.config, "slhdsa_wots"):  # a unit walks whole chains
+    if family == "sha2":
+        one_hash = _CYCLES_A_BLOCK_OF_SHA256
+    elif chosen(meter.config, "slhdsa_wots"):  # a unit walks whole chains
         one_hash = _CYCLES_A_STEP_OF_A_CHAIN
     else:
         one_hash = meter("sha3_256", bytearray(32), bytes(32), 32).cycles

@@ -8,8 +8,11 @@ _DIGIT_VALUES = 16
 
 
 class SlhDsa:
+    """`name` is such as 128f, which has SHAKE, or sha2_128f."""
+
     def __init__(self, name: str) -> None:
-        self._set = getattr(slhdsa, f"shake_{name}")
+        self.full_name = name if "_" in name else f"shake_{name}"
+        self._set = getattr(slhdsa, self.full_name)
         self.n: int = self._set.n
 
     def keygen(self, seed: bytes) -> tuple[bytes, bytes]:

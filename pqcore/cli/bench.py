@@ -25,6 +25,7 @@ from pqcore.errors import PqcoreError
 from pqcore.fpga.loader import Loader
 from pqcore.fpga.port import Port
 from pqcore.toolchain.compiler import find_compiler
+from pqcore.toolchain.flags import Flags
 
 
 class _Suite(NamedTuple):
@@ -94,6 +95,7 @@ def bench(
     baud: int,
     timeout: float,
     cc: str | None,
+    flags: Flags,
     as_json: bool,
 ) -> None:
     """Run benchmark firmware, check its results and show its cycles.
@@ -133,8 +135,10 @@ def bench(
             f"--{name.replace('_', '-')} is for {suites or 'a .c file of your own'}. Leave it out "
             f"for {suite}."
         )
+    if suite in _SUITES:
+        flags.refuse(suite)
     chosen = configs(presets if port is None else _SUITES["ntt"].presets)
-    compiler = find_compiler(cc)
+    compiler = find_compiler(cc, flags)
     with progress():
         if port is None or measure_board is None:
             results = simulate(chosen, engine=engine or usual_engine, compiler=compiler, **extra)

@@ -25,6 +25,7 @@ from pqcore.sim.diagnose import check_extensions
 from pqcore.toolchain.compiler import Compiler, find_compiler
 from pqcore.toolchain.elf import Image
 from pqcore.toolchain.firmware import is_elf
+from pqcore.toolchain.flags import Flags
 from pqcore.toolchain.stack import check_stack
 
 
@@ -87,10 +88,11 @@ def build(
     program: bool,
     flash: bool,
     cc: str | None,
+    flags: Flags,
     as_json: bool,
 ) -> None:
     """Build a bitstream and DIR/report.json."""
-    board, compiler = load_board(board_name), find_compiler(cc)
+    board, compiler = load_board(board_name), find_compiler(cc, flags)
     if freq is not None and not 0 < freq < 1000:
         raise PqcoreError(f"--freq is in MHz, as in --freq 50, and cannot be {freq:g}.")
     design = Design(config, board, mhz=freq, baud=baud)
@@ -98,7 +100,7 @@ def build(
     errors.print(f"Building {config.name} for the {board.description}")
     with progress():
         image = _firmware(firmware, design.config, compiler)
-        used = None if firmware and is_elf(firmware[0]) else compiler.description
+        used = None if firmware and is_elf(firmware[0]) else compiler.with_flags_shown
         try:
             report = output.build(design, image, folder, seed=seed, compiler=used)
         except output.TimingMissedError as error:

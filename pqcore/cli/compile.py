@@ -11,6 +11,8 @@ from pqcore.errors import PqcoreError
 from pqcore.sim.contracts import checked_program, note_unused
 from pqcore.toolchain.compiler import find_compiler
 from pqcore.toolchain.firmware import as_paths, is_elf
+from pqcore.toolchain.flags import Flags
+from pqcore.toolchain.languages import KINDS
 from pqcore.toolchain.outputs import RISCV_PROGRAM, check_output
 from pqcore.toolchain.stack import check_stack
 
@@ -25,18 +27,19 @@ def compile_(
     output: Path,
     config: Config,
     cc: str | None,
+    flags: Flags,
 ) -> None:
-    """Compile .c and .S files with the runtime and the library."""
-    compiler = find_compiler(cc)
+    """Compile and link sources, objects and libraries with the runtime and the library."""
+    compiler = find_compiler(cc, flags)
     output.parent.mkdir(parents=True, exist_ok=True)
     check_output(output, RISCV_PROGRAM)
     if linked := next(filter(is_elf, as_paths(files)), None):
-        raise PqcoreError(f"{linked} is already compiled. Give .c and .S files.")
+        raise PqcoreError(f"{linked} is already linked. Give {KINDS}.")
     with progress(f"Compiling {files[0]}"):
         image = checked_program(files, config, compiler)
         note_unused(image, config)
         check_stack(image, config)
     output.write_bytes(image.file)
     errors.print(
-        f"{output}: {image.extent.size:,} bytes of RAM ({config.name}, {compiler.description})"
+        f"{output}: {image.extent.size:,} bytes of RAM ({config.name}, {compiler.with_flags_shown})"
     )

@@ -15,6 +15,7 @@ from pqcore.fpga.port import Port
 from pqcore.fpga.terminal import attach
 from pqcore.toolchain.compiler import find_compiler
 from pqcore.toolchain.firmware import as_paths
+from pqcore.toolchain.flags import Flags
 
 
 @click.command()
@@ -23,14 +24,20 @@ from pqcore.toolchain.firmware import as_paths
 @options.config
 @options.compiler
 def load(
-    files: tuple[Path, ...], port: str, baud: int, timeout: float, config: Config, cc: str | None
+    files: tuple[Path, ...],
+    port: str,
+    baud: int,
+    timeout: float,
+    config: Config,
+    cc: str | None,
+    flags: Flags,
 ) -> int:
-    """Run .c and .S files, or one .elf file, on a board.
+    """Run sources, objects and libraries, or one .elf file, on a board.
 
     The UART is standard input and output, and the exit status is the program's. With no --config,
     it compiles for what the board has.
     """
-    paths, compiler = as_paths(files), find_compiler(cc)
+    paths, compiler = as_paths(files), find_compiler(cc, flags)
 
     def read() -> bytes:
         return os.read(sys.stdin.fileno(), 1 << 16) if sys.stdin else b""

@@ -16,6 +16,7 @@ from pqcore.memory_map import format_size
 from pqcore.sim.engines import ENGINES
 from pqcore.soc.memories import DEFAULT_ICACHE
 from pqcore.soc.serial import BAUD
+from pqcore.toolchain.flags import Flags
 from pqcore.toolchain.heartbeat import heartbeat
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -25,11 +26,6 @@ PATH = click.Path(path_type=Path, readable=False)
 _CONFIG_HELP = f"A preset ({', '.join(PRESETS)}) or a TOML file."
 CONFIGS_HELP = f"{_CONFIG_HELP} It may be repeated."
 
-compiler = click.option(
-    "--cc",
-    metavar="gcc|zig|PATH",
-    help="Firmware compiler. Default: a RISC-V GCC on PATH, else zig.",
-)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON instead.")
 extension = click.option(
     "--extension",
@@ -71,6 +67,39 @@ icache = click.option(
 tcm = click.option(
     "--tcm", metavar="SIZE", default="0", help="Add this much local memory, for code and data."
 )
+
+
+_COMPILER_OPTIONS = (
+    click.option(
+        "--cc",
+        metavar="gcc|zig|PATH",
+        help="Firmware compiler. Default: a RISC-V GCC on PATH, else zig.",
+    ),
+    click.option("-I", "folders", metavar="DIR", multiple=True, help="Look for headers here too."),
+    click.option("-D", "macros", metavar="NAME[=VALUE]", multiple=True, help="Define a macro."),
+    click.option(
+        "-O", "level", type=click.Choice([*"0123sgz"]), help="Optimise your sources so. Default: 2."
+    ),
+    click.option(
+        "--cflag", "more", metavar="FLAG", multiple=True, help="Any other, as in --cflag=-Wall."
+    ),
+)
+
+
+def compiler(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds --cc and the flags for a user's sources. The command gets `cc` and `flags`."""
+
+    @wraps(command)
+    def resolved(
+        folders: list[str], macros: list[str], level: str | None, more: list[str], **others: Any
+    ) -> Any:
+        words = [*(f"-I{each}" for each in folders), *(f"-D{each}" for each in macros)]
+        words += [f"-O{level}"] if level else []
+        return command(flags=Flags.parse([*words, *more]), **others)
+
+    for option in reversed(_COMPILER_OPTIONS):
+        resolved = option(resolved)
+    return resolved
 
 
 def engine(default: str | None, shown: str | bool = True) -> Callable[[Command], Command]:

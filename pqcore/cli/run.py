@@ -1,6 +1,7 @@
 """pqcore run"""
 
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import click
@@ -25,7 +26,14 @@ from pqcore.toolchain.outputs import check_distinct, check_lines
     metavar="FILE",
     help="At the end, write the words from begin_signature to end_signature.",
 )
-def run(program: Simulation, stalls: bool, signature: Path | None) -> int:
+@click.option(
+    "--gdb",
+    "port",
+    type=click.IntRange(0, 65535),
+    metavar="PORT",
+    help="Wait for GDB on this port of the loopback address. 0 picks a free one.",
+)
+def run(program: Simulation, stalls: bool, signature: Path | None, port: int | None) -> int:
     """Run .c and .S files, or one .elf file, on the simulated core.
 
     The UART is standard input and output, and the exit status is the program's.
@@ -38,7 +46,8 @@ def run(program: Simulation, stalls: bool, signature: Path | None) -> int:
     def follow(run: Run) -> None:
         run.observe(follower.follow(run))
 
-    result = program.run(follow if stalls else None, output=sys.stdout.buffer)
+    with nullcontext() if port is None else program.under_debugger(port):
+        result = program.run(follow if stalls else None, output=sys.stdout.buffer)
     if signature:
         lines = (f"{result.word_at(address):08x}\n" for address in addresses)
         signature.write_bytes("".join(lines).encode())

@@ -3,9 +3,11 @@
 import os
 import sys
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Generator
+from contextlib import contextmanager
 from functools import cached_property, wraps
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 import click
@@ -15,6 +17,8 @@ from pqcore.bench.report import empty_table
 from pqcore.cli import options
 from pqcore.cli.display import errors, progress
 from pqcore.config import Config
+from pqcore.debug.connection import HOST, listen
+from pqcore.debug.engine import DebuggedEngine
 from pqcore.sim.console import Console
 from pqcore.sim.contracts import checked_program, note_unused
 from pqcore.sim.engines import ENGINES, check_outputs, run_image
@@ -22,6 +26,7 @@ from pqcore.sim.run import Run
 from pqcore.toolchain.compiler import find_compiler
 from pqcore.toolchain.elf import Image
 from pqcore.toolchain.firmware import is_elf
+from pqcore.toolchain.flags import Flags
 from pqcore.toolchain.heartbeat import heartbeat
 
 
@@ -34,6 +39,7 @@ class Simulation:
         config: Config,
         engine: str,
         cc: str | None,
+        flags: Flags,
         max_cycles: int | None,
         vcd: Path | None,
         log: Path | None,
@@ -41,9 +47,10 @@ class Simulation:
         self.config, self.engine = config, engine
         self.outputs = [path for path in (vcd, log) if path]
         self._files, self._max_cycles, self._vcd, self._log = files, max_cycles, vcd, log
-        self._compiler = find_compiler(cc)
+        self._compiler = find_compiler(cc, flags)
         check_outputs(vcd=vcd, log=log)
         self._simulator = ENGINES[engine](config)
+        self._invitation = ""  # to a debugger
         self._input: list[bytes] = []  # so that a second run is the same as the first
 
     @cached_property
@@ -56,19 +63,37 @@ class Simulation:
 
     @property
     def compiler(self) -> str | None:
-        return None if is_elf(self._files[0]) else self._compiler.description
+        return None if is_elf(self._files[0]) else self._compiler.with_flags_shown
+
+    @contextmanager
+    def under_debugger(self, port: int) -> Generator[None]:
+        """The next run waits for GDB, which reads the program from a file that lasts this long."""
+        with listen(port) as listener, TemporaryDirectory(prefix="pqcore-") as folder:
+            (elf := Path(folder) / "program.elf").write_bytes(self.image.file)
+            address = f"{HOST}:{listener.getsockname()[1]}"
+            self._invitation = (
+                f"Waiting for GDB on {address}. In another terminal, run:\n"
+                f'  gdb-multiarch "{elf}" -ex "target remote {address}"'
+            )
+            self._simulator = debugged = DebuggedEngine(self._simulator, listener)
+            yield
+        if debugged.was_taken_over:
+            self.engine += ", then model"
 
     def run(self, prepare: Callable[[Run], None] | None, *, output: IO[bytes]) -> Run:
         image = self.image
         with progress(f"Preparing the {self.config.name} simulator"):
             self._simulator.prepare(waveforms=self._vcd is not None)
 
+        if self._invitation:
+            errors.print(self._invitation)
+
         is_terminal = output.isatty()
         is_among_messages = is_terminal or output is getattr(sys.stderr, "buffer", None)
 
         def echo(byte: bytes) -> None:
             output.write(byte)
-            if byte == b"\n" or is_terminal:
+            if byte == b"\n" or is_terminal or self._invitation:
                 output.flush()
             if is_among_messages:
                 beat.line_is_open = byte != b"\n"
@@ -82,11 +107,12 @@ class Simulation:
             output.flush()
             beat.waits_for_user = True
             self._input.append(os.read(sys.stdin.fileno(), 1 << 16) if sys.stdin else b"")
-            beat.waits_for_user = False
+            beat.waits_for_user = bool(self._invitation)
             return self._input[-1]
 
         try:
             with heartbeat(f"Running {image.name}") as beat:
+                beat.waits_for_user = bool(self._invitation)
                 return run_image(
                     self._simulator,
                     image,
@@ -123,7 +149,7 @@ def simulation(command: Callable[..., Any]) -> Callable[..., Any]:
     )
     @wraps(command)
     def resolved(**given: Any) -> Any:
-        names = ("files", "config", "engine", "cc", "max_cycles", "vcd", "log")
+        names = ("files", "config", "engine", "cc", "flags", "max_cycles", "vcd", "log")
         return command(Simulation(*map(given.pop, names)), **given)
 
     return resolved

@@ -17,6 +17,7 @@ from pqcore.sweep import jobs, plot, space, suites, tables
 from pqcore.sweep.cluster import on_cluster
 from pqcore.sweep.plan import Plan, Row
 from pqcore.toolchain import yowasp
+from pqcore.toolchain.flags import Flags
 from pqcore.toolchain.isolated import in_parallel
 from pqcore.toolchain.outputs import check_distinct, check_output
 
@@ -64,6 +65,7 @@ def sweep(
     seeds: int | None,
     engine: str,
     cc: str | None,
+    flags: Flags,
     workers: int | None,
     scheduler: str | None,
     csv: Path | None,
@@ -86,7 +88,7 @@ def sweep(
     if image:
         plot.check_plot(image)
     check_distinct(csv, latex, image)
-    benchmarks = suites.benchmarks(names or ["ntt"], only, messages, max_cycles)
+    benchmarks = suites.benchmarks(names or ["ntt"], only, messages, max_cycles, flags)
     boards = list(map(load_board, dict.fromkeys(board_names)))
     configs = [
         options.resolve(each, (), extensions) for each in dict.fromkeys(bases or [DEFAULT_PRESET])
@@ -96,7 +98,7 @@ def sweep(
     with progress("Planning the sweep"):
         points = space.points(configs, _axes(settings), boards=len(boards), check=check)
         seeds = 1 if seeds is None else seeds
-        plan = Plan(points, benchmarks, boards, seeds=seeds, engine=engine, cc=cc)
+        plan = Plan(points, benchmarks, boards, seeds=seeds, engine=engine, cc=cc, flags=flags)
         locally = partial(in_parallel, jobs.perform, workers=workers)
         plan.run(partial(on_cluster, scheduler) if scheduler else locally)
     for warning in plan.warnings():

@@ -1,7 +1,7 @@
 """The far end of the simulated UART."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 # A driver reads the status once before each byte that it sends. Many reads in a row mean that
 # the program waits for input, and only then is it worth blocking on a terminal or a pipe.
@@ -44,6 +44,9 @@ class Console:
     def take(self) -> None:
         if self._pending:
             self._pending.popleft()
+
+    def put_back(self, taken: Sequence[int]) -> None:
+        self._pending.extendleft(reversed(taken))
 
     def poll(self) -> None:
         self._polls += 1

@@ -19,6 +19,7 @@ from pqcore.toolchain.cache import cached, source_digest
 from pqcore.toolchain.compiler import Compiler
 from pqcore.toolchain.elf import Image
 from pqcore.toolchain.firmware import Files, build_program
+from pqcore.toolchain.flags import NO_FLAGS
 from pqcore.toolchain.library import Library, private_folders, refusal
 from pqcore.toolchain.objects import exported_names, instructions_in
 from pqcore.toolchain.progress import log
@@ -74,7 +75,9 @@ def check_contract(contract: Contract, config: Config, compiler: Compiler) -> No
     function = contract.caller or contract.name
     files = [] if function in CONTRACTS else [CALLERS / f"{function}.c"]
     options = [f"-I{folder}" for folder in private_folders()]
-    image = build_program(files, roomy, compiler, callee=function, options=options)
+    image = build_program(
+        files, roomy, compiler.with_flags(NO_FLAGS), callee=function, options=options
+    )
 
     def run(arguments: Sequence[Argument]) -> int:
         engine = ModelEngine(roomy)

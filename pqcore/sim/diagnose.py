@@ -7,10 +7,11 @@ from pqcore.errors import PqcoreError
 from pqcore.isa.disassemble import disassemble, identify
 from pqcore.isa.fields import CSR_NUMBER
 from pqcore.isa.privileged import CSR_NAMES, Cause, Interrupt
-from pqcore.isa.rv32i import BaseInstruction, Kind
+from pqcore.isa.rv32i import RV32I, BaseInstruction, Kind
 from pqcore.sim.record import INTERRUPT_BIT, Retired
 from pqcore.toolchain.elf import Image
 
+_RET = RV32I["jalr"].encode(rs1=1)
 _COMPRESSED = (
     "The core has no compressed (16-bit) instructions: build with -march=rv32im, without the c."
 )
@@ -56,6 +57,12 @@ def explain_trap(
             f"{place(previous_pc, image)}: {jump}. Look for a null or damaged function pointer or "
             "return address."
         )
+    if ran_off_its_end(record, previous_pc, word_at):
+        entry = image.entry_before(record.pc - 4)
+        return (
+            f"{entry[1] if entry else 'the code'} ran off its end, after the instruction "
+            f"{place(record.pc - 4, image)}. It needs a `ret` there."
+        )
     if record.cause == Cause.ILLEGAL_INSTRUCTION:
         return _explain_illegal(record, where, config)
 
@@ -92,9 +99,20 @@ def explain_trap(
             return f"unhandled system call {what} There is no operating system; set mtvec."
 
 
+def ran_off_its_end(record: Retired, previous_pc: int, word_at: Callable[[int], int]) -> bool:
+    """It came to a word that is not code from the instruction before, a branch or a return."""
+    is_not_code = record.cause == Cause.ILLEGAL_INSTRUCTION and record.word & 0xFFFF == 0
+    before = word_at(previous_pc)
+    was_called = (
+        RV32I["jal"].pattern.fits(before) or RV32I["jalr"].pattern.fits(before)
+    ) and before != _RET
+    return is_not_code and not was_called and word_at(record.pc - 4) != 0
+
+
 def _stack_cure(image: Image) -> str:
     top, limit = (image.symbols.get(name, 0) for name in ("__stack_top", "__stack_limit"))
-    size = f"The runtime's stack has {top - limit:,} bytes. " if limit else ""
+    shared = ", less what the heap has taken" if "sbrk" in image.symbols else ""
+    size = f"The runtime's stack has {top - limit:,} bytes{shared}. " if limit else ""
     return f"{size}Look for endless recursion or a huge local array, or raise ram_size."
 
 

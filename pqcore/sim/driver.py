@@ -6,7 +6,15 @@ from collections.abc import Iterable
 from pqcore.isa.fields import WORD_MASK
 from pqcore.pipeline.watch.probe import PROBE
 from pqcore.pipeline.watch.retire import RETIRED
-from pqcore.sim.harness import CONTROLS, EVENTS, FREE_RANGES, RECORD_BYTES, RECORDS_AT
+from pqcore.sim.harness import (
+    CONTROLS,
+    EVENTS,
+    FREE_RANGES,
+    RECORD_BYTES,
+    RECORDS_AT,
+    REGISTERS_AT,
+    REPORT_BYTES,
+)
 from pqcore.sim.record import Probed, Retired
 from pqcore.sim.run import HungError, Run
 
@@ -25,6 +33,8 @@ class Driver:
         self._run = run
         self.cycle = 0  # of the latest report. An engine adds the cycles that have none.
         run.cycle_now = lambda: self.cycle
+        self._report: bytes | memoryview = bytes(REPORT_BYTES)
+        run.registers = self._registers
         free = sorted(run.free_to_store, key=lambda each: each.start - each.stop)[:FREE_RANGES]
         self._fixed = _pack(
             max_cycles=min(run.max_cycles, _NEVER),
@@ -43,15 +53,17 @@ class Driver:
     def attend(self, report: bytes | memoryview) -> bool:
         """Whether the run is over. `controls` may have changed."""
         run, console = self._run, self._run.console
-        cycle, last_pc, exit_code, *flags = _EVENTS_FORMAT.unpack_from(report)
+        cycle, last_pc, next_pc, exit_code, *flags = _EVENTS_FORMAT.unpack_from(report)
         finished, send, send_data, take, polled, expired, hung, edge, bus_refused = flags
-        self.cycle = cycle
+        self.cycle, self._report = cycle, report
         if edge:
             run.external_edges.append(cycle)
         if bus_refused:
             run.bus_errors.add(cycle)
-        if hung:
+        if hung and not run.on_idle:
             raise HungError(f"nothing retired for {run.patience:,} cycles")
+        if hung and run.on_idle and run.on_idle():
+            return True
         if run.exit_code is None:  # or else a younger instruction would get its byte out
             if send:
                 console.send(send_data)
@@ -64,7 +76,7 @@ class Driver:
         if finished:
             run.finish(exit_code)
         if expired and run.exit_code is None:
-            raise run.out_of_cycles(last_pc or run.image.entry)
+            raise run.out_of_cycles(next_pc if last_pc else run.image.entry)
         records = _records(report)
         if run.tracer and cycle >= run.trace_from:
             probed = Probed(*_PROBE_FORMAT.unpack_from(report, _EVENTS_FORMAT.size))
@@ -78,6 +90,14 @@ class Driver:
         if run.buffers.owned != owned:
             self.controls = self._controls()
         return False
+
+    def _registers(self) -> list[int]:
+        registers = list(struct.unpack_from("<32I", self._report, REGISTERS_AT))
+        *older, last = _records(self._report) or [None]
+        for record in filter(None, older if last and last.trap else ()):
+            registers[record.destination0] = record.result0
+            registers[record.destination1] = record.result1
+        return registers
 
     def _controls(self) -> int:
         byte, ended = self._run.console.next_byte, self._run.console.ended

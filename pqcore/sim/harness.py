@@ -4,13 +4,17 @@ The logic that decides when Python must look is hardware too, so an engine has o
 RAM and to hand over `report` in each cycle with `attention`.
 """
 
+from collections.abc import Sequence
+from itertools import product
+
 from amaranth.hdl import Cat, Const, Module, Mux, ResetInserter, Signal, Value
 from amaranth.lib import data, wiring
+from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
 from pqcore.config import Config
 from pqcore.isa.fields import REGISTER_FIELDS, WORD_MASK, Pattern
-from pqcore.isa.instruction import MAX_SOURCES, READ_PORT, Instruction
+from pqcore.isa.instruction import MAX_RESULTS, MAX_SOURCES, READ_PORT, Instruction
 from pqcore.isa.privileged import Csr
 from pqcore.isa.role import Domain
 from pqcore.isa.rv32i import RV32I
@@ -46,14 +50,16 @@ EVENTS = data.StructLayout(
     {
         "cycle": 64,
         "last_pc": 32,
+        "next_pc": 32,
         "exit_code": 16,
         **dict.fromkeys(("finished", "send", "send_data", "take", "polled", "expired"), 8),
         **dict.fromkeys(("hung", "external_edge", "bus_refused"), 8),
     }
 )
 CONTROL_BYTES = (CONTROLS.size + 31) // 32 * 4
-# A report has the events, the probe, and one record or a pair.
-RECORDS_AT, RECORD_BYTES = (EVENTS.size + PROBE.size) // 8, RETIRED.size // 8
+# A report has the events, the probe, the registers, and one record or a pair.
+REGISTERS_AT, RECORD_BYTES = (EVENTS.size + PROBE.size) // 8, RETIRED.size // 8
+RECORDS_AT = REGISTERS_AT + 32 * 4
 REPORT_BYTES = RECORDS_AT + 2 * RECORD_BYTES
 
 # The ports of the harness.
@@ -70,6 +76,21 @@ def is_on_chip(module: tuple[str, ...]) -> bool:
 def _is_outside(lane: Value, values: range) -> Value:
     """The lane is signed. Moved so that the range starts at zero, it needs one comparison."""
     return (lane + -values.start % (1 << len(lane)))[: len(lane)] > values[-1] - values.start
+
+
+def _registers(m: Module, records: Sequence[data.View]) -> Value:
+    """A copy of all 32, for a backtrace, as they were before this cycle's records."""
+    m.submodules.registers = copy = Memory(shape=32, depth=32, init=[])
+    for record, lane in product(records, range(MAX_RESULTS)):
+        port, number = copy.write_port(), record[f"destination{lane}"]
+        m.d.comb += [
+            port.en.eq(record.valid[0] & number.any()),
+            port.addr.eq(number),
+            port.data.eq(record[f"result{lane}"]),
+        ]
+    ports = [copy.read_port(domain="comb") for _ in range(32)]
+    m.d.comb += [port.addr.eq(number) for number, port in enumerate(ports)]
+    return Cat(port.data for port in ports)
 
 
 class Harness(wiring.Component):
@@ -151,23 +172,28 @@ class Harness(wiring.Component):
             serial.line_break.eq(controls.ended),
         ]
 
-        cycle, last_pc = Signal(64), Signal(32)
+        cycle, last_pc, next_pc = Signal(64), Signal(32), Signal(32)
         main_is_last = main.valid[0] & (main.is_younger[0] | ~memory.valid[0])
-        youngest = Mux(main_is_last, main.pc, memory.pc)
-        m.d.sync += [cycle.eq(cycle + 1), last_pc.eq(Mux(retires, youngest, last_pc))]
+        m.d.sync += cycle.eq(cycle + 1)
+        with m.If(main_is_last):
+            m.d.sync += [last_pc.eq(main.pc), next_pc.eq(main.next_pc)]
+        with m.Elif(retires):
+            m.d.sync += [last_pc.eq(memory.pc), next_pc.eq(memory.next_pc)]
 
         idle, was_external = Signal(32), Signal()
         m.d.sync += [
-            idle.eq(Mux(retires, 0, idle + 1)),
+            idle.eq(Mux(retires | events.hung[0], 0, idle + 1)),
             was_external.eq(soc.external_interrupt),
         ]
         with m.If(loading):
             m.d.sync += [cycle.eq(0), idle.eq(0)]
 
+        traps = Cat(each.trap[0] for each in soc.retired).any()
+        registers = Mux(traps | events.expired[0], _registers(m, soc.retired), 0)
         watched = Cat(
             controls.trace,
             Mux(controls.sparse_trace, Cat(map(self._is_landmark, soc.retired)).any(), 0),
-            Cat(each.trap[0] for each in soc.retired).any(),
+            traps,
             main.valid[0] & self._has_suspect_operand(main),
             Cat(each.valid[0] & self._concerns_coprocessor(each) for each in soc.retired).any(),
             memory.valid[0] & self._is_notable_access(memory),
@@ -175,9 +201,10 @@ class Harness(wiring.Component):
         wants_input = serial.polled & ~controls.received & ~controls.ended
         m.d.comb += [
             # Packing is slow, so it is done only when needed.
-            self.report.eq(Mux(self.attention, Cat(events, soc.probe, *soc.retired), 0)),
+            self.report.eq(Mux(self.attention, Cat(events, soc.probe, registers, *soc.retired), 0)),
             events.cycle.eq(cycle),
             events.last_pc.eq(last_pc),
+            events.next_pc.eq(next_pc),
             events.hung.eq(controls.patience.any() & (idle == controls.patience)),
             events.external_edge.eq(soc.external_interrupt ^ was_external),
             events.expired.eq(cycle == controls.max_cycles),

@@ -1,5 +1,6 @@
 """Machine: a simulated SoC that runs a program, a function or one instruction."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -17,6 +18,7 @@ from pqcore.sim.toggles import ToggleCounter
 from pqcore.sim.translate import UntranslatableError
 from pqcore.toolchain.compiler import Compiler, find_compiler
 from pqcore.toolchain.firmware import Files
+from pqcore.toolchain.flags import Flags
 from pqcore.toolchain.heartbeat import heartbeat
 
 AnyPath = str | PathLike[str]
@@ -33,7 +35,12 @@ class Machine:
     """Each call starts from reset. A program that cannot end normally raises PqcoreError."""
 
     def __init__(
-        self, config: Config, *, engine: str = "python", cc: AnyPath | None = None
+        self,
+        config: Config,
+        *,
+        engine: str = "python",
+        cc: AnyPath | None = None,
+        cflags: Sequence[str] = (),
     ) -> None:
         if not isinstance(config, Config):
             raise PqcoreError(
@@ -43,6 +50,7 @@ class Machine:
             raise unknown("engine", engine, ENGINES)
         self.config = config
         self._engine_name, self._cc = engine, None if cc is None else str(cc)
+        self._flags = Flags.parse(cflags)
 
     @cached_property
     def _engine(self) -> Engine:
@@ -66,7 +74,7 @@ class Machine:
 
     @property
     def _compiler(self) -> Compiler:
-        return find_compiler(self._cc)
+        return find_compiler(self._cc, self._flags)
 
     @heartbeat("pqcore: running an instruction")
     def execute(self, mnemonic: str, *sources: int, vcd: AnyPath | None = None) -> tuple[int, ...]:
@@ -94,7 +102,7 @@ class Machine:
         vcd: AnyPath | None = None,
         log: AnyPath | None = None,
     ) -> RunResult:
-        """Compiles .c and .S files with the runtime and library, or loads one .elf, and runs it."""
+        """Builds a program from sources, objects and libraries, or loads one .elf, and runs it."""
         image = checked_program(files, self.config, self._compiler)
         note_unused(image, self.config)
         console = Console(input.encode() if isinstance(input, str) else bytes(input))

@@ -12,6 +12,7 @@ from pqcore.isa.privileged import Cause
 from pqcore.isa.rv32i import RV32I
 from pqcore.memory_map import FINISHER
 from pqcore.sim import diagnose
+from pqcore.sim.backtrace import Backtrace
 from pqcore.sim.buffers import BufferCheck
 from pqcore.sim.console import Console
 from pqcore.sim.record import Probed, Retired
@@ -59,6 +60,7 @@ class Run:
     handles_traps: bool = False  # no trap or misuse ends the run: the observer deals with them
     disturbance: Disturbance = field(default_factory=Disturbance)
     patience: int = 0  # if not 0, the cycles that the RTL may go without retiring anything
+    on_idle: Callable[[], bool] | None = None  # if so, it is asked instead whether the run is over
     vcd: Path | None = None
 
     exit_code: int | None = field(default=None, init=False)
@@ -73,6 +75,8 @@ class Run:
         self.memory = self.image.load(self.config.ram)
         # An engine sets this, for another thread to ask how far it has come.
         self.cycle_now: Callable[[], int] = lambda: 0
+        # And this, which has an answer only at a trap and at the cycle limit.
+        self.registers: Callable[[], Sequence[int]] = lambda: [0] * 32
         self.tohost = self.image.symbols.get("tohost", 0)
         self._overflow_pc: int | None = None
         self._fatal_vector = self.image.symbols.get("pq_unhandled_trap")
@@ -124,11 +128,7 @@ class Run:
             stuck = record.next_pc not in self.config.code or record.next_pc == record.pc
             stuck = stuck or self._repeats_overflow(record, previous_pc)
             if (stuck or record.next_pc == self._fatal_vector) and not self.handles_traps:
-                raise PqcoreError(
-                    diagnose.explain_trap(
-                        record, previous_pc, self.image, self.config, self.word_at
-                    )
-                )
+                raise self._crash(record, previous_pc)
             return False
         if self.tohost and record.address == self.tohost and (value := self.word_at(self.tohost)):
             if not value & 1:
@@ -147,10 +147,24 @@ class Run:
         earlier, self._overflow_pc = self._overflow_pc, record.pc
         return earlier == record.pc and self.word_at(previous_pc) == RV32I["mret"].encode()
 
+    def _crash(self, record: Retired, previous_pc: int) -> PqcoreError:
+        problem = diagnose.explain_trap(record, previous_pc, self.image, self.config, self.word_at)
+        pc = record.pc
+        if record.cause == Cause.FETCH_FAULT:
+            pc = previous_pc
+        elif diagnose.ran_off_its_end(record, previous_pc, self.word_at):
+            pc -= 4
+        return PqcoreError(f"{problem}\n{self._backtrace().text(pc)}")
+
+    def _backtrace(self) -> Backtrace:
+        return Backtrace(self.image, self.config, self.registers(), self.word_at)
+
     def out_of_cycles(self, pc: int) -> PqcoreError:
+        """`pc` is that of the next instruction."""
         return CallerError(
             f"the cycle limit of {self.max_cycles:,} was reached {diagnose.place(pc, self.image)}",
-            "If the program is not stuck, raise the limit with --max-cycles.",
+            "If the program is not stuck, raise the limit with --max-cycles.\n"
+            + self._backtrace().text(pc, around=2),
         )
 
 

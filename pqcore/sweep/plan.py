@@ -18,6 +18,7 @@ from pqcore.sweep.space import Point
 from pqcore.sweep.suites import Suite
 from pqcore.toolchain.cache import cached, find_cached
 from pqcore.toolchain.compiler import find_compiler
+from pqcore.toolchain.flags import NO_FLAGS, Flags
 from pqcore.toolchain.progress import log
 
 Row = dict[str, Any]  # its keys are in docs/sweep.md
@@ -47,10 +48,12 @@ class Plan:
         seeds: int,
         engine: str,
         cc: str | None,
+        flags: Flags = NO_FLAGS,
     ) -> None:
-        self.compiler = find_compiler(cc).description
+        compiler = find_compiler(cc, flags)
+        self.compiler = compiler.with_flags_shown
         self._benchmarks, self._seeds = benchmarks, [*range(1, seeds + 1)] or [None]
-        self._simulation = partial(Simulation, engine=engine, cc=cc, compiler=self.compiler)
+        self._simulation = partial(Simulation, engine=engine, cc=cc, compiler=compiler.description)
         self._jobs: dict[str, tuple[Job, str]] = {}  # equal points share them; with a label
         self._outcomes: dict[str, Outcome] = {}
         self._entries = [self._plan(p, board) for board, p in product(boards or [None], points)]

@@ -17,6 +17,7 @@ from pqcore.sim.toggles import ToggleCounter
 from pqcore.sim.translate import UntranslatableError
 from pqcore.sweep.own_suite import OwnSuite
 from pqcore.toolchain.compiler import Compiler
+from pqcore.toolchain.flags import NO_FLAGS, Flags
 
 _PROGRAMS = {"ntt": ntt.KERNELS, "cpi": cpi.PROGRAMS}  # one firmware runs all of a suite's parts
 PARTS = {name: tuple(labels) for name, labels in _PROGRAMS.items()} | schemes.SETS
@@ -64,7 +65,11 @@ Suite = Benchmark | OwnSuite
 
 
 def benchmarks(
-    names: Sequence[str], only: Sequence[str], messages: int | None, max_cycles: int | None = None
+    names: Sequence[str],
+    only: Sequence[str],
+    messages: int | None,
+    max_cycles: int | None = None,
+    flags: Flags = NO_FLAGS,
 ) -> list[Suite]:
     """A built-in suite that has none of the parts in `only` runs its usual ones."""
     names = [*dict.fromkeys(x.lower() if x.lower() in PARTS else x for x in names)]
@@ -73,6 +78,8 @@ def benchmarks(
         check_suite(name, PARTS)
     if max_cycles and not files:
         raise PqcoreError("--max-cycles is for a .c file of your own. Leave it out.")
+    if suites:
+        flags.refuse(suites[0])
     if only and not suites:
         raise PqcoreError(f"--only is for the built-in suites. Leave it out for {files[0]}.")
     only = [name.lower() for name in only]
@@ -92,7 +99,7 @@ def benchmarks(
             counts.get(suite),
         )
         if suite in PARTS
-        else OwnSuite.read(suite, max_cycles)
+        else OwnSuite.read(suite, max_cycles, flags)
         for suite in names
     ]
 

@@ -7,12 +7,15 @@ depth that it reports is reached on some path through the code, and the program 
 """
 
 import struct
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 from pqcore.isa.fields import (
     IMM_B,
     IMM_I,
     IMM_J,
+    IMM_S,
     IMM_U,
     REGISTER_FIELDS,
     SELECTORS,
@@ -21,8 +24,10 @@ from pqcore.isa.fields import (
 )
 from pqcore.toolchain.elf import Image
 
-_RA, _SP = 1, 2
+_RA, _SP, _S0 = 1, 2, 8
+SAVED = {_RA: 32, _S0: 33}  # more registers, which say where on the stack these two were put
 _KEPT_BY_CALLS = {0, _SP, 3, 4, 8, 9, *range(18, 28)}  # zero, sp, gp, tp and s0 to s11
+_KEPT_BY_CALLS |= {*SAVED.values()}
 _LOAD, _OP_IMM, _AUIPC, _STORE, _OP, _LUI = 0x03, 0x13, 0x17, 0x23, 0x33, 0x37
 _BRANCH, _JALR, _JAL, _SYSTEM = 0x63, 0x67, 0x6F, 0x73
 _DEAD_ENDS = {0x0010_0073, 0x3020_0073, 0xC000_1073}  # ebreak, mret and unimp
@@ -45,6 +50,7 @@ class Function:
     address: int
     frame: int = 0  # the most stack that it takes itself
     calls: list[tuple[Value, "Function"]] = field(default_factory=list)  # each with sp at the time
+    known_at: dict[int, Registers] = field(default_factory=dict)  # before each instruction
     returns: bool = False
     switches_stack: bool = False  # it may return on another stack
     has_variable_frame: bool = False  # it moves sp by an unknown amount
@@ -53,6 +59,11 @@ class Function:
 def entry_function(image: Image) -> Function:
     """The program's start-up code, from which all else is called. It begins with no stack."""
     return _Walk(_Program(image), image.entry).run({0: 0})
+
+
+def function_finder(image: Image) -> Callable[[int], Function]:
+    """From a function's address to what is known of it."""
+    return partial(_Program(image).callee, registers={})
 
 
 class _Program:
@@ -99,24 +110,23 @@ class _Walk:
     def __init__(self, program: _Program, address: int) -> None:
         self._program, self._function = program, Function(address)
         self._paths: list[tuple[int, Registers]] = []
-        self._seen: set[int] = set()
-        self._sp_at_switch: Value = None
+        self._at_switch: Registers = {}
 
     def run(self, registers: Registers) -> Function:
         start = self._function.address
         self._follow(start, registers)
         # A `switch` jumps through a table. Its cases are the code that nothing else reaches.
-        if self._sp_at_switch is not None:
+        if _SP in self._at_switch:
             for pc in range(start, start + self._program.sizes.get(start, 0), 4):
-                self._follow(pc, {0: 0, _SP: self._sp_at_switch})
+                self._follow(pc, dict(self._at_switch))
         return self._function
 
     def _follow(self, pc: int, registers: Registers) -> None:
         self._paths.append((pc, registers))
         while self._paths:
             pc, registers = self._paths.pop()
-            if pc not in self._seen:
-                self._seen.add(pc)
+            if pc not in self._function.known_at:
+                self._function.known_at[pc] = dict(registers)
                 self._step(pc, registers)
 
     def _step(self, pc: int, registers: Registers) -> None:
@@ -136,14 +146,21 @@ class _Walk:
             else:  # a return, a `switch`, or a tail call through a pointer
                 self._return(registers.get(_SP))
                 if rs1 != _RA:
-                    self._sp_at_switch = registers.get(_SP)
+                    kept = (0, _SP, *SAVED.values())
+                    self._at_switch = {n: registers[n] for n in kept if n in registers}
         elif opcode == _BRANCH:
             self._paths.append((pc + IMM_B.extract(word), dict(registers)))
             self._go_on(pc, registers)
         else:
             if opcode in (_LOAD, _OP_IMM, _AUIPC, _OP, _LUI, _SYSTEM):
                 self._assign(registers, rd, self._result(pc, word, registers))
-            elif opcode != _STORE and rd != _SP:  # an extension's, whose rd may be no register
+            elif opcode == _STORE:
+                slot = _add(registers.get(rs1), IMM_S.extract(word))
+                if (name := SAVED.get(REGISTER_FIELDS["rs2"].extract(word))) and isinstance(
+                    slot, OnStack
+                ):
+                    registers.setdefault(name, slot)
+            elif rd != _SP:  # an extension's, whose rd may be no register
                 self._assign(registers, rd, None)
             self._go_on(pc, registers)
 

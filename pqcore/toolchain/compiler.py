@@ -1,17 +1,17 @@
 """The two firmware compilers: a RISC-V GCC, and the Clang inside the ziglang wheel."""
 
-import codecs
-import json
-import os
 import shutil
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
 from pqcore.errors import PqcoreError
+from pqcore.toolchain.flags import NO_FLAGS, Flags
+from pqcore.toolchain.headers import system_options
+from pqcore.toolchain.languages import arguments_for, macro_names
 from pqcore.toolchain.process import run_tool
 from pqcore.toolchain.progress import log
 
@@ -47,6 +47,18 @@ class Compiler:
     description: str  # its name and version, for reports and cache keys
     command: tuple[str, ...]
     link_options: tuple[str, ...] = ()
+    flags: Flags = field(default=NO_FLAGS, repr=False)  # the library's cache keys leave them out
+
+    @property
+    def is_clang(self) -> bool:
+        return self.command[: len(ZIG)] == ZIG
+
+    @property
+    def with_flags_shown(self) -> str:
+        return f"{self.description} {self.flags}".strip()
+
+    def with_flags(self, flags: Flags) -> "Compiler":
+        return replace(self, flags=flags)
 
     def run(self, arguments: Sequence[str | Path], *, scratch: Path) -> tuple[bool, str]:
         """Whether it succeeded, and what it printed."""
@@ -62,9 +74,14 @@ class Compiler:
         options: Sequence[str] = (),
         *,
         scratch: Path,
+        ending: bytes = b"",
     ) -> None:
         folders = [f"-I{folder}" for folder in (source.parent, *includes)]
-        arguments = [*options, *folders, "-c", *_language(source, scratch / output.stem)]
+        unplaced = _extension_macros(includes) if self.is_clang else None
+        given = arguments_for(
+            source, scratch / f"{output.stem}.d", unplaced=unplaced, ending=ending
+        )
+        arguments = [*options, *folders, *system_options(), "-c", *given]
         succeeded, messages = self.run([*arguments, "-o", output], scratch=scratch)
         if not succeeded:
             raise PqcoreError(f"{self.description} could not compile {source}:\n{messages}")
@@ -72,25 +89,17 @@ class Compiler:
             log.warning("%s", messages)
 
 
-def _language(source: Path, copy: Path) -> list[str | Path]:
-    """How to give a source to the compiler. Assembly gets the extensions' macros unasked."""
-    source = source.absolute()  # so that a name that starts with - or @ is not an option
-    if source.suffix.lower() == ".c":
-        return ["-x", "c", source]
-    if source.suffix == ".S":
-        return ["-include", "pqcore_isa.inc", "-x", "assembler-with-cpp", source]
-    if source.suffix == ".s":  # no preprocessor here: it would read "# if" in a comment
-        copy = copy.with_name(f"{copy.name}.s")
-        opening = f'.include "pqcore_isa.inc"\n# 1 {json.dumps(str(source), ensure_ascii=False)}\n'
-        text = source.read_bytes().removeprefix(codecs.BOM_UTF8)
-        copy.write_bytes(os.fsencode(opening) + text + b"\n")  # the name need not be UTF-8
-        return ["-x", "assembler", copy]
-    raise PqcoreError(f"{source} is not a .c, .S, .s or .elf file. Headers are found by #include.")
+def _extension_macros(includes: Sequence[Path]) -> set[bytes]:
+    files = (folder / "pqcore_isa.inc" for folder in includes)
+    return macro_names(b"".join(file.read_bytes() for file in files if file.is_file()))
 
 
-def find_compiler(choice: str | Path | None = None) -> Compiler:
+def find_compiler(choice: str | Path | None = None, flags: Flags = NO_FLAGS) -> Compiler:
     """`choice` is "gcc", "zig" or a GCC's path. By default, GCC if it is on PATH, else zig."""
-    choice = "" if choice is None else str(choice)
+    return _find("" if choice is None else str(choice)).with_flags(flags)
+
+
+def _find(choice: str) -> Compiler:
     if choice.lower() == "zig":
         return _zig()
     if choice.lower() in ("", "gcc"):

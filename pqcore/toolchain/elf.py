@@ -13,7 +13,7 @@ from elftools.elf.sections import SymbolTableSection
 
 from pqcore.errors import PqcoreError, TooLargeError
 from pqcore.memory_map import MIB, Region, format_size
-from pqcore.toolchain.inlining import call_sites
+from pqcore.toolchain.inlining import InlinedCall, Inlining
 
 MAX_FILE_SIZE = 256 * MIB
 ELF_MAGIC = b"\x7fELF"
@@ -27,6 +27,7 @@ class Image:
     extent: Region  # all the memory that it names, zeroed variables included
     symbols: dict[str, int]
     functions: tuple[tuple[int, int, str], ...] = ()  # start, size (0 if unknown), name; sorted
+    entries: tuple[tuple[int, str], ...] = ()  # those that can be called, and are no mere label
     file: bytes = b""
     zeroed: tuple[Region, ...] = ()  # its .bss, unless our runtime's start-up code clears that
     read_only: tuple[Region, ...] = ()  # its sections of code and constants
@@ -82,23 +83,39 @@ class Image:
         unsized = before[-1][2] if before and not before[-1][1] and address in self.extent else None
         return next(inside, unsized)
 
+    def entry_before(self, address: int) -> tuple[int, str] | None:
+        """The start and name of the function around an address, whatever labels lie between."""
+        name = self.function_at(address)
+        before = [each for each in self.entries if each[0] <= address]
+        return (
+            next((x for x in reversed(before) if x[1] == name), before[-1])
+            if name and before
+            else None
+        )
+
     def source_line(self, address: int) -> str | None:
         """Such as "main.c:12", if the file has debugging information.
 
         For an intrinsic, it is the line that called it.
         """
-        index = bisect_right(self._lines, address, key=lambda row: row[0])
-        line = self._lines[index - 1][1] if index else None
-        if line and line.startswith("pqcore_isa.h:"):
-            return next((call for each, call in reversed(self._calls) if address in each), line)
+        line = self.own_line(address)
+        if line and line.startswith("pqcore_isa.h:") and (calls := self.inlined_calls(address)):
+            return calls[-1].line
         return line
 
-    @cached_property
-    def _calls(self) -> list[tuple[range, str]]:
+    def own_line(self, address: int) -> str | None:
+        index = bisect_right(self._lines, address, key=lambda row: row[0])
+        return self._lines[index - 1][1] if index else None
+
+    def inlined_calls(self, address: int) -> list[InlinedCall]:
         try:
-            return list(call_sites(ELFFile(BytesIO(self.file)).get_dwarf_info()))
+            return self._inlining.calls_at(address)
         except (ELFError, DWARFError, LookupError):
             return []
+
+    @cached_property
+    def _inlining(self) -> Inlining:
+        return Inlining(ELFFile(BytesIO(self.file)).get_dwarf_info())
 
     @cached_property
     def _lines(self) -> list[tuple[int, str | None]]:
@@ -119,11 +136,14 @@ class Image:
         return sorted(rows, key=lambda row: (row[0], row[1] is not None))
 
 
-def read_elf(path: Path, *, name: str | None = None) -> Image:
-    name = name or str(path)
+def read_within_limit(path: Path, name: str) -> bytes:
     if path.stat().st_size > MAX_FILE_SIZE:
         raise PqcoreError(f"{name} is too large: the limit is {MAX_FILE_SIZE // MIB} MiB.")
-    file = path.read_bytes()
+    return path.read_bytes()
+
+
+def read_elf(path: Path, *, name: str | None = None) -> Image:
+    file = read_within_limit(path, name := name or str(path))
     if not file.startswith(ELF_MAGIC):
         raise PqcoreError(f"{name} is not an ELF file. Make one with `pqcore compile`.")
     try:
@@ -140,7 +160,7 @@ def _parse(name: str, file: bytes) -> Image:
     if elf["e_machine"] != "EM_RISCV" or not elf.little_endian:
         raise PqcoreError(f"{name} is not for little-endian RISC-V. {cure}")
     if elf["e_type"] == "ET_REL":
-        raise PqcoreError(f"{name} is an object file, not a program. Link it first.")
+        raise PqcoreError(f"{name} is an object file, not a program. End its name in .o.")
 
     sections = [each for each in elf.iter_sections() if each["sh_flags"] & SH_FLAGS.SHF_ALLOC]
     segments, edges, zeroed = [], [], []
@@ -163,7 +183,7 @@ def _parse(name: str, file: bytes) -> Image:
     if not segments:
         raise PqcoreError(f"{name} has nothing to load. Link it as a program.")
 
-    symbols, functions, weak = {}, [], set()
+    symbols, functions, entries, weak = {}, [], [], set()
     for table in elf.iter_sections():
         for symbol in table.iter_symbols() if isinstance(table, SymbolTableSection) else ():
             section, value = symbol["st_shndx"], symbol["st_value"]
@@ -177,6 +197,8 @@ def _parse(name: str, file: bytes) -> Image:
                 and elf.get_section(section)["sh_flags"] & SH_FLAGS.SHF_EXECINSTR
             ):
                 functions.append((value, symbol["st_size"], symbol.name))
+                if symbol["st_size"] or symbol["st_info"]["bind"] != "STB_LOCAL":
+                    entries.append((value, symbol.name))
     # The runtime's _start is weak, so a strong one is the program's own.
     starts_in_runtime = "__pq_required_extensions" in symbols and "_start" in weak
     return Image(
@@ -186,6 +208,7 @@ def _parse(name: str, file: bytes) -> Image:
         extent=Region(min(edges), max(edges) - min(edges)),
         symbols=symbols,
         functions=tuple(sorted(functions)),
+        entries=tuple(sorted(entries)),
         file=file,
         zeroed=() if starts_in_runtime else tuple(zeroed),
         read_only=tuple(

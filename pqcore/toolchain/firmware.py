@@ -3,19 +3,30 @@
 import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import count, repeat
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pqcore.config import PRESETS, Config
+from pqcore.config import Config
 from pqcore.errors import PqcoreError, TooLargeError
 from pqcore.memory_map import BANK_SIZE
 from pqcore.toolchain import intrinsics, platform
+from pqcore.toolchain.archives import check_object, read_archive, read_object
 from pqcore.toolchain.compiler import Compiler
 from pqcore.toolchain.elf import ELF_MAGIC, Image, read_elf
-from pqcore.toolchain.library import INCLUDE, MISSING_HEADER, RUNTIME, Library
+from pqcore.toolchain.endings import check_endings
+from pqcore.toolchain.headers import INCLUDE
+from pqcore.toolchain.hints import explain
+from pqcore.toolchain.languages import KINDS
+from pqcore.toolchain.library import RUNTIME, Library
+from pqcore.toolchain.linking import gather, link
+from pqcore.toolchain.objects import names_in
 
 Files = str | PathLike[str] | Sequence[str | PathLike[str]]
+
+_CALLER = (RUNTIME / "start.S", RUNTIME / "call.S")  # in place of the runtime's own start
 
 
 def as_paths(files: Files) -> list[Path]:
@@ -23,13 +34,19 @@ def as_paths(files: Files) -> list[Path]:
     for path in paths:
         if not path.is_file():
             problem = "is not a file" if path.exists() else "does not exist"
-            raise PqcoreError(f"{path} {problem}. Give a .c, .S or .elf file.")
+            raise PqcoreError(f"{path} {problem}. Give {KINDS}, or one .elf file.")
     return paths
 
 
 def is_elf(path: Path) -> bool:
+    """Whether it is a whole program."""
     with path.open("rb") as file:
-        return path.suffix.lower() == ".elf" or file.read(len(ELF_MAGIC)) == ELF_MAGIC
+        looks_so = file.read(len(ELF_MAGIC)) == ELF_MAGIC and not _has_suffix(path, ".o")
+    return looks_so or _has_suffix(path, ".elf")
+
+
+def _has_suffix(path: Path, suffix: str) -> bool:
+    return path.suffix.lower() == suffix
 
 
 def build_program(
@@ -43,36 +60,41 @@ def build_program(
     """Compiles sources, or reads one ELF file. With `callee`, that runs in place of main."""
     paths = as_paths(files)
     if elf := next(filter(is_elf, paths), None):
-        if len(paths) > 1 or callee:
-            raise PqcoreError(f"{elf} is already linked. Give it alone to `run`, or give sources.")
+        if len(paths) > 1 or callee or compiler.flags:
+            raise PqcoreError(
+                f"{elf} is already linked. Give it alone to `run`, with no compiler flags, or "
+                "give sources."
+            )
         return _read_linked(elf)
     if not paths and not callee:
-        raise PqcoreError("no files were given. Give .c and .S files, or one .elf file.")
+        raise PqcoreError(f"no files were given. Give {KINDS}, or one .elf file.")
     if callee and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", callee):
         raise PqcoreError(f"{callee!r} is not the name of a function.")
 
-    library = Library(config, compiler)
     with TemporaryDirectory(prefix="pqcore-") as folder:
         scratch = Path(folder)
-        objects = sorted(library.folder.glob("*.o"))
-        jobs = [(path, options) for path in paths]
-        if callee:
-            objects.remove(library.folder / "start.S.o")
-            defines = [f"-DPQ_CALLEE={callee}"]
-            jobs += [(RUNTIME / "start.S", defines), (RUNTIME / "call.S", defines)]
-        own = [scratch / f"{index}-{path.stem[:40]}.o" for index, (path, _) in enumerate(jobs)]
+        members = _library_members(paths, scratch)
+        library = Library(config, compiler)
+        runtime = sorted(library.folder.glob("*.o"))
 
-        def compile_one(job: tuple[Path, Sequence[str]], output: Path) -> None:
-            source, given = job
-            compiler.compile(source, output, [library.folder, INCLUDE], given, scratch=scratch)
+        def object_of(number: int, source: Path, flags: Sequence[str]) -> Path:
+            output = scratch / f"{number}-{source.stem[:40]}.o"
+            _make_object(source, output, compiler, [library.folder, INCLUDE], flags)
+            return output
 
         try:
+            sources = [path for path in paths if not _has_suffix(path, ".a")]
+            flags = [*options, *compiler.flags.for_compiler]
             with ThreadPoolExecutor() as pool:
-                list(pool.map(compile_one, jobs, own))
-            objects = [*own, *objects]
-            program = _link(compiler, objects + library.objects_for(objects), config, scratch)
+                own = list(pool.map(object_of, count(), sources, repeat(flags)))
+                if callee:
+                    runtime.remove(library.folder / "start.S.o")
+                    defines = _caller_defines(callee, own, members)
+                    own += pool.map(object_of, count(len(own)), _CALLER, repeat(defines))
+            objects = gather(own, members, runtime, library, compiler)
+            program = link(compiler, objects, config, scratch)
         except PqcoreError as error:
-            raise PqcoreError(f"{error}{_hint(str(error), config, callee)}") from None
+            raise PqcoreError(explain(str(error), config, callee)) from None
         image = read_elf(program, name=str(paths[0]) if paths else str(callee))
     data_size = image.extent.end + platform.LEAST_STACK - config.code.end
     if config.single_port_ram and data_size > BANK_SIZE:
@@ -90,6 +112,38 @@ def build_program(
     return image
 
 
+def _make_object(
+    source: Path, output: Path, compiler: Compiler, includes: Sequence[Path], flags: Sequence[str]
+) -> None:
+    if _has_suffix(source, ".o"):
+        output.write_bytes(read_object(source))
+        return
+    make = partial(compiler.compile, source, output, includes, flags, scratch=output.parent)
+    make()
+    if compiler.flags.others:
+        check_object(output.read_bytes(), f"{source}, with {compiler.flags},")
+    is_users_assembly = _has_suffix(source, ".s") and source.parent != RUNTIME
+    if is_users_assembly and (guards := check_endings(output, source)):
+        make(ending=guards)
+
+
+def _library_members(paths: Sequence[Path], scratch: Path) -> list[tuple[Path, bytes]]:
+    """Each with the place that it gets if it is needed. Its name there is for messages."""
+    members = [each for path in paths if _has_suffix(path, ".a") for each in read_archive(path)]
+    return [
+        (scratch / f"member{number}-{re.sub(r'[^A-Za-z0-9_]', '_', Path(name).stem[:40])}.o", file)
+        for number, (name, file) in enumerate(members)
+    ]
+
+
+def _caller_defines(
+    callee: str, own: Sequence[Path], members: Sequence[tuple[Path, bytes]]
+) -> list[str]:
+    files = [*(path.read_bytes() for path in own), *(file for _, file in members)]
+    needs_tp = any(names_in(file).has_thread_locals for file in files)
+    return [f"-DPQ_CALLEE={callee}", *(["-DPQ_THREAD_LOCALS"] if needs_tp else [])]
+
+
 def build_bare(assembly: str, config: Config, compiler: Compiler) -> Image:
     """A whole program with its own `_start`. It is quick, since no library is built."""
     with TemporaryDirectory(prefix="pqcore-") as folder:
@@ -100,7 +154,7 @@ def build_bare(assembly: str, config: Config, compiler: Compiler) -> Image:
             intrinsics.assembler_macros(config), encoding="utf-8", newline="\n"
         )
         compiler.compile(source, output, [INCLUDE], scratch=scratch)
-        return read_elf(_link(compiler, [output], config, scratch), name="the program")
+        return read_elf(link(compiler, [output], config, scratch), name="the program")
 
 
 def _read_linked(path: Path) -> Image:
@@ -109,42 +163,3 @@ def _read_linked(path: Path) -> Image:
     if not {"tohost", "begin_signature"} & image.symbols.keys():
         image.check_uncompressed()
     return image
-
-
-def _link(compiler: Compiler, objects: Sequence[Path], config: Config, scratch: Path) -> Path:
-    script, program = scratch / "link.ld", scratch / "program.elf"
-    script.write_text(platform.linker_script(config), encoding="utf-8", newline="\n")
-    arguments = ["-T", script, "-Wl,--gc-sections", *objects, *compiler.link_options, "-o", program]
-    succeeded, messages = compiler.run(arguments, scratch=scratch)
-    if not succeeded:
-        raise PqcoreError(f"{compiler.description} could not link the program:\n{messages}")
-    return program
-
-
-def _hint(messages: str, config: Config, callee: str | None) -> str:
-    """The cure, when a compiler's message is about something that pqcore knows."""
-    if not re.search(r" could not (compile|link) ", messages) or "`sources`" in messages:
-        return ""  # the message is pqcore's, and has its cure
-    lacks_header = re.search(MISSING_HEADER, messages)
-    # A file or a folder may well be named after an instruction.
-    messages = re.sub(r"\S*[/\\]\S*|\S+\.[cSsho]\b", "", messages)
-    own = {record.mnemonic for record in config.instructions}
-    for preset in PRESETS:
-        for record in Config.preset(preset).instructions:
-            names = (record.mnemonic, record.c_name)
-            if record.mnemonic not in own and any(
-                re.search(rf"\b{re.escape(n)}\b", messages) for n in names
-            ):
-                return f"\n{config.name} has no {record.mnemonic}. Use --config {preset}."
-    if lacks_header or re.search(r"\b(malloc|calloc|free)\b", messages):
-        return f"\nThe runtime is small, with no heap. Its headers are in {INCLUDE}."
-    if any(
-        re.search(rf"\b{re.escape(i.mnemonic)}\b", messages)
-        for e in config.added
-        for i in e.instructions
-    ):
-        return "\nIn assembly files its operands are registers. In C, call its intrinsic."
-    entry = callee or "main"
-    if re.search(rf"undefined (reference to|symbol:) .?{entry}\b", messages):
-        return f"\nNo file defines {entry}. It must not be static, and in assembly needs .globl."
-    return ""

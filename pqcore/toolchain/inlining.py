@@ -1,7 +1,9 @@
 """Where inlined code was called from, which a line table does not say."""
 
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from elftools.dwarf.compileunit import CompileUnit
 from elftools.dwarf.die import DIE
@@ -9,17 +11,42 @@ from elftools.dwarf.dwarfinfo import DWARFInfo
 from elftools.dwarf.ranges import BaseAddressEntry
 
 
-def call_sites(dwarf: DWARFInfo) -> Iterator[tuple[range, str]]:
-    """The addresses of each inlined call, and its line. An inner call follows its outer one."""
-    for unit in dwarf.iter_CUs():
-        if (program := dwarf.line_program_for_CU(unit)) is None:
-            continue
-        first_file = 0 if program["version"] >= 5 else 1
-        for entry in unit.iter_DIEs():
-            if entry.tag == "DW_TAG_inlined_subroutine":
-                file, line = (entry.attributes[f"DW_AT_call_{x}"].value for x in ("file", "line"))
-                path = Path(program["file_entry"][file - first_file].name.decode(errors="replace"))
-                yield from ((each, f"{path.name}:{line}") for each in _addresses(entry, unit))
+class InlinedCall(NamedTuple):
+    function: str
+    line: str  # of the call, such as "main.c:12"
+
+
+class Inlining:
+    """It reads a source file's debugging information only when an address in it is asked for."""
+
+    def __init__(self, dwarf: DWARFInfo) -> None:
+        self._units = [(list(_addresses(x.get_top_DIE(), x)), x) for x in dwarf.iter_CUs()]
+        self._calls_in = cache(lambda unit: list(_calls(unit)))
+
+    def calls_at(self, address: int) -> list[InlinedCall]:
+        """An inner call follows its outer one."""
+        units = (unit for extents, unit in self._units if any(address in x for x in extents))
+        return [call for unit in units for each, call in self._calls_in(unit) if address in each]
+
+
+def _calls(unit: CompileUnit) -> Iterator[tuple[range, InlinedCall]]:
+    if (program := unit.dwarfinfo.line_program_for_CU(unit)) is None:
+        return
+    first_file = 0 if program["version"] >= 5 else 1
+    for entry in unit.iter_DIEs():
+        if entry.tag == "DW_TAG_inlined_subroutine":
+            file, line = (entry.attributes[f"DW_AT_call_{x}"].value for x in ("file", "line"))
+            path = Path(program["file_entry"][file - first_file].name.decode(errors="replace"))
+            call = InlinedCall(_name(entry), f"{path.name}:{line}")
+            yield from ((each, call) for each in _addresses(entry, unit))
+
+
+def _name(entry: DIE) -> str:
+    for link in ("DW_AT_abstract_origin", "DW_AT_specification"):
+        if "DW_AT_name" not in entry.attributes and link in entry.attributes:
+            return _name(entry.get_DIE_from_attribute(link))
+    name = entry.attributes.get("DW_AT_name")
+    return name.value.decode(errors="replace") if name else "?"
 
 
 def _addresses(entry: DIE, unit: CompileUnit) -> Iterator[range]:

@@ -17,20 +17,21 @@ from pqcore.primitives.choice import Offer, chosen, offers_of
 from pqcore.toolchain import intrinsics, platform
 from pqcore.toolchain.cache import cached, folder_digest, source_digest
 from pqcore.toolchain.compiler import Compiler
+from pqcore.toolchain.headers import INCLUDE
+from pqcore.toolchain.hints import MISSING_HEADER
 from pqcore.toolchain.library_files import (
     LibraryFile,
     extension_sources,
     library_files,
     origins,
+    part_for,
     primitives_header,
     private_headers,
 )
 from pqcore.toolchain.objects import exported_names, imported_names, weaken
 from pqcore.toolchain.progress import log
 
-INCLUDE = resources.FIRMWARE / "include"
 RUNTIME = resources.FIRMWARE / "runtime"
-MISSING_HEADER = r"\.(h|inc)'? ?(: No such file|file not found)"  # as GCC and Clang say it
 
 _DEFINES = ["-DPQ_CORE_IS_CHECKED"]  # see core_check.h
 _MAKERS_OF_KERNELS = ("isa", "reference", "units", "codegen", "primitives", "extensions")
@@ -64,7 +65,8 @@ class Library:
             for path in linked:
                 defined |= exported_names(path)
                 wanted |= imported_names(path)
-            names = sorted({*filter(None, map(self._provider, wanted - defined))} - {*found})
+            parts = (part_for(symbol, self.files) for symbol in wanted - defined)
+            names = sorted({*filter(None, parts)} - {*found})
             linked = self.build(names)
             found |= zip(names, linked, strict=True)
         return list(dict.fromkeys(found.values()))  # one file may give several parts
@@ -73,9 +75,6 @@ class Library:
         """The objects of these files of the library; by default, of all."""
         with ThreadPoolExecutor() as pool:
             return list(pool.map(self._object, self.files if names is None else names))
-
-    def _provider(self, symbol: str) -> str | None:
-        return max((name for name in self.files if symbol.startswith(name)), key=len, default=None)
 
     def _runtime(self) -> Path:
         config, own = self._config, self._own

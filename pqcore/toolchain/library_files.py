@@ -1,10 +1,11 @@
 """The firmware library of a config: which file gives each part, and the extensions' own files.
 
-A part's name begins every symbol that it defines. A primitive is a part that has a contract.
+A part's name begins every symbol that it defines, but for the `_random` that ends both. A primitive
+is a part that has a contract.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -24,6 +25,8 @@ from pqcore.toolchain.intrinsics import GENERATED, comment
 
 _FOLDER = resources.FIRMWARE / "lib"
 _SUFFIXES = {".c": ".c", ".s": ".S", ".h": ".h", ".inc": ".inc"}
+_PARAMETER_SET = re.compile(r"(mlkem|mldsa|slhdsa|hqc)(?:_shake_|_sha2_)?\d\w*")
+_RANDOM = "_random"
 _INCLUDE = re.compile(r'^([ \t]*(?:#[ \t]*|\.)include[ \t]*")([^"\n]+)', re.MULTILINE)
 
 
@@ -44,6 +47,9 @@ def library_files(config: Config) -> dict[str, LibraryFile]:
     for level, form in config.chosen_mldsa_forms.items():
         if form == "small":
             files[f"mldsa{level}"] = _in_small_form(files[f"mldsa{level}"])
+    for found in filter(None, map(_PARAMETER_SET.fullmatch, list(files))):
+        name = f"{found[0]}{_RANDOM}"
+        files[name] = LibraryFile(f"{name}.c", partial(_random_forms, found[0], found[1]))
     files["pq_core_check"] = LibraryFile("pq_core_check.S", partial(core_check, config))
     for name, contract in CONTRACTS.items():
         offer = chosen(config, name)
@@ -55,6 +61,19 @@ def library_files(config: Config) -> dict[str, LibraryFile]:
             text = partial(_assembly, partial(contract.generator, name), contract, config)
             files[name] = LibraryFile(f"{name}.S", text, is_generated=True)
     return files
+
+
+def part_for(symbol: str, parts: Collection[str]) -> str | None:
+    """The one that would define it."""
+    part = max((name for name in parts if symbol.startswith(name)), key=len, default=None)
+    random_forms = f"{part}{_RANDOM}"
+    return random_forms if symbol.endswith(_RANDOM) and random_forms in parts else part
+
+
+def _random_forms(parameter_set: str, scheme: str) -> str:
+    lines = [GENERATED, f"#define SET {parameter_set}"]
+    lines += [f"#define SET_IN_CAPITALS {parameter_set.upper()}", '#include "random_forms.h"']
+    return "\n".join([*lines, "", f"{scheme.upper()}_RANDOM_FORMS", ""])
 
 
 def _in_small_form(file: LibraryFile) -> LibraryFile:

@@ -5,6 +5,7 @@ from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
 from struct import iter_unpack
+from typing import NamedTuple
 
 from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
@@ -16,26 +17,52 @@ from pqcore.isa.instruction import Instruction
 _ST_INFO_OFFSET = 12  # in an Elf32_Sym
 
 
+class Names(NamedTuple):
+    exported: frozenset[str]  # what an object defines for others to link to
+    imported: frozenset[str]  # what it needs others to define
+    has_thread_locals: bool
+
+
 def exported_names(path: Path) -> frozenset[str]:
-    """What an object defines for others to link to."""
-    return _linked_names(path.read_bytes())[0]
+    return names_in(path.read_bytes()).exported
 
 
 def imported_names(path: Path) -> frozenset[str]:
-    """What it needs others to define."""
-    return _linked_names(path.read_bytes())[1]
+    return names_in(path.read_bytes()).imported
 
 
-@lru_cache(maxsize=256)
-def _linked_names(file: bytes) -> tuple[frozenset[str], frozenset[str]]:
+def has_thread_locals(path: Path) -> bool:
+    return names_in(path.read_bytes()).has_thread_locals
+
+
+@lru_cache(maxsize=4096)
+def names_in(file: bytes) -> Names:
+    sections = list(ELFFile(BytesIO(file)).iter_sections())
     symbols = [
         table.get_symbol(index)
-        for table in ELFFile(BytesIO(file)).iter_sections()
+        for table in sections
         if isinstance(table, SymbolTableSection)
         for index in range(table["sh_info"], table.num_symbols())  # the local ones come first
     ]
-    undefined = frozenset(each.name for each in symbols if each["st_shndx"] == "SHN_UNDEF")
-    return frozenset(each.name for each in symbols) - undefined, undefined
+    undefined = [each for each in symbols if each["st_shndx"] == "SHN_UNDEF"]
+    return Names(
+        frozenset(each.name for each in symbols) - {each.name for each in undefined},
+        frozenset(each.name for each in undefined if each["st_info"]["bind"] != "STB_WEAK"),
+        any(each["sh_flags"] & SH_FLAGS.SHF_TLS for each in sections),
+    )
+
+
+def has_section(path: Path, opening: str) -> bool:
+    sections = ELFFile(BytesIO(path.read_bytes())).iter_sections()
+    return any(each.name.startswith(opening) for each in sections)
+
+
+def string_literals(path: Path) -> bytes:
+    """Without optimisation, GCC leaves them in plain .rodata."""
+    text = SH_FLAGS.SHF_STRINGS | SH_FLAGS.SHF_ALLOC
+    sections = ELFFile(BytesIO(path.read_bytes())).iter_sections()
+    chosen = (x for x in sections if x["sh_flags"] & text == text or x.name == ".rodata")
+    return b"\0".join(each.data() for each in chosen)
 
 
 def instructions_in(file: bytes, records: Iterable[Instruction]) -> set[Instruction]:

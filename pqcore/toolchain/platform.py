@@ -11,6 +11,24 @@ LEAST_STACK = 1024
 # sp past a limit which is aligned as well.
 STACK_LIMIT_ALIGNMENT = 256
 
+# Their first values, and the main thread's copy. See firmware/libc/thread_locals.c.
+_THREAD_LOCALS = """
+    .tdata : ALIGN(64) {
+        __tdata_start = .;
+        KEEP(*(.tdata.pq_anchor))
+        *(.tdata .tdata.*)
+        __tdata_end = .;
+    }
+    .tbss : { *(.tbss .tbss.* .tcommon) }
+    ASSERT(ALIGNOF(.tdata) <= 64 && ALIGNOF(.tbss) <= 64,
+           "a thread-local variable can be aligned to at most 64 bytes")
+"""
+_THREAD_LOCAL_BLOCK = """
+        . = ALIGN(64);
+        __tls_block = .;
+        . += MAX(ADDR(.tbss) + SIZEOF(.tbss), __tdata_end) - __tdata_start;
+        __tls_block_end = .;"""
+
 
 def platform_header(config: Config) -> str:
     """pqcore_platform.h, for C and assembly."""
@@ -24,6 +42,9 @@ def platform_header(config: Config) -> str:
         "CSR_EXTENSIONS": Csr.PQEXTENSIONS,
         "REQUIRED_EXTENSIONS": config.extension_id,
         "ABORT_STATUS": ABORT_STATUS,
+        "CSR_STACK_LIMIT": Csr.PQSTACKLIMIT,
+        "STACK_LIMIT_ALIGNMENT": STACK_LIMIT_ALIGNMENT,
+        "LEAST_STACK": LEAST_STACK,
     }
     names = ", ".join(f'[{cause.value}] = "{cause.text}"' for cause in Cause)
     return "\n".join(
@@ -36,8 +57,8 @@ def platform_header(config: Config) -> str:
     )
 
 
-def linker_script(config: Config) -> str:
-    """Code, then data, then the stack, which takes all that is left."""
+def linker_script(config: Config, *, thread_locals: bool = False) -> str:
+    """Code, then data, then the heap and the stack, which share all that is left."""
     ram = config.ram
     # In banked RAM, data that shared the code's bank would stall fetch.
     data_base = config.code.end if config.single_port_ram else ram.base
@@ -55,11 +76,17 @@ SECTIONS {{
     .rodata MAX(., {data_base:#x}) : {{
         *(.srodata .srodata.* .rodata .rodata.*)
     }}
-
+{_THREAD_LOCALS if thread_locals else ""}
     .data : {{
         . = ALIGN(4);
+        __fini_array_start = .;
+        KEEP(*(SORT_BY_INIT_PRIORITY(.fini_array.*)))
+        KEEP(*(.fini_array))
+        __fini_array_end = .;
         __constructors_start = .;
-        KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*) .init_array))
+        KEEP(*(.preinit_array))
+        KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*)))
+        KEEP(*(.init_array))
         __constructors_end = .;
         *(.pq_kept)
         . = ALIGN(16);
@@ -77,7 +104,7 @@ SECTIONS {{
         *(.sbss .sbss.* .bss .bss.* COMMON)
         . = ALIGN(16);
         __bss_end = .;
-        *(.noinit .noinit.*)
+        *(.noinit .noinit.*){_THREAD_LOCAL_BLOCK if thread_locals else ""}
         . = ALIGN(16);
         __data_backup = .;
         . += __data_end - __data_start;

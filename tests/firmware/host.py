@@ -19,10 +19,10 @@ NAME = "host" + {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
 @cache
 def _library():
     sources = [PRIMITIVES, LIB / "sha3/pq_sponge.c", *LIB.glob("hqc/*.c")]
-    sources += LIB.glob("slhdsa/*.c")
+    sources += [*LIB.glob("slhdsa/*.c"), *LIB.glob("sha2/pq_*.c")]
     options = ["-O2", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC", "-fno-sanitize=undefined"]
     options.append("-DPQ_CORE_IS_CHECKED")
-    options += [f"-I{each}" for each in (LIB, LIB / "sha3", LIB / "hqc")]
+    options += [f"-I{each}" for each in (LIB, LIB / "sha2", LIB / "sha3", LIB / "hqc")]
     options += ["-idirafter", resources.FIRMWARE / "include"]  # the host's own <stdint.h> first
     for table in ("ROUND_CONSTANTS", "ORIGINS", "ROTATIONS"):
         options.append(f"-D{table}={','.join(map(hex, getattr(keccak, table)))}")

@@ -9,12 +9,12 @@ from firmware.caller import INTERRUPT_FRAME_BYTES, PAINT_WORD, Core, as_words
 from firmware.host import on_host
 from support import nist_cases, slow_unless
 
-from pqcore.bench.schemes import SETS
+from pqcore.bench.schemes import SETS, SLHDSA_SIZES
 from pqcore.bench.slhdsa_oracle import SlhDsa
 
 NAMES = SETS["slhdsa"]
-SIG_BYTES = dict(zip(NAMES, (17088, 7856, 35664, 16224, 49856, 29792), strict=True))
-STACK_BYTES = 4096 + INTERRUPT_FRAME_BYTES
+SIG_BYTES = dict(zip(NAMES, 2 * (17088, 7856, 35664, 16224, 49856, 29792), strict=True))
+STACK_BYTES = {"shake": 4096, "sha2": 5120}
 slow = pytest.mark.slow
 
 
@@ -26,11 +26,11 @@ class Scheme:
         self.outcomes = []
 
     def call(self, function, *arguments):
-        name = f"slhdsa_shake_{self.name}_{function}"
+        name = f"slhdsa_{self.oracle.full_name}_{function}"
         if self.core is None:
             return on_host(name, *arguments)
         outcome = self.core.call(name, *arguments, **self.options)
-        assert len(outcome.dead_stack) <= STACK_BYTES
+        assert len(outcome.dead_stack) <= STACK_BYTES[name.split("_")[1]] + INTERRUPT_FRAME_BYTES
         self.outcomes.append(outcome)
         return outcome.value
 
@@ -54,7 +54,8 @@ class Scheme:
 
     def cases(self, kind):
         fields = ("SK_seed", "SK_prf", "PK_seed", "pk", "sk", "M", "ctx", "addrnd", "SIG")
-        cases = nist_cases(f"slh-dsa-{kind}", f"SLH-DSA-SHAKE-{self.name}", *fields)
+        family, size = self.oracle.full_name.split("_")
+        cases = nist_cases(f"slh-dsa-{kind}", f"SLH-DSA-{family.upper()}-{size}", *fields)
         return [
             case | {"ctx": None} if case.get("interface") == "internal" else case for case in cases
         ]
@@ -76,7 +77,7 @@ def signed(name):
     return pk, sk, oracle.sign(sk, b"message")
 
 
-@pytest.mark.parametrize("name", slow_unless(["128f", "256s"], NAMES))
+@pytest.mark.parametrize("name", slow_unless(["128f", "256s"], SLHDSA_SIZES))
 def test_verification_vectors(name):
     scheme = Scheme(name, Core("max"))
     for case in scheme.cases("sigver"):
@@ -92,7 +93,7 @@ def test_key_generation_and_signing_vectors(name):
         Scheme(name, Core("max")).check_signing(1)
 
 
-@pytest.mark.parametrize("name", slow_unless(["128f"], NAMES))
+@pytest.mark.parametrize("name", slow_unless(["128f", "sha2_128f", "sha2_192f"], NAMES))
 def test_the_software_back_end_on_the_host(name):
     Scheme(name).check_keygen()
     Scheme(name).check_signing(None if name.endswith("f") else 1)
@@ -134,6 +135,32 @@ def test_a_hedged_signature_in_unaligned_buffers():
     sig = scheme.sign(sk, m, ctx, draw(16))
     assert scheme.oracle.verify(pk, m, sig, ctx) and sig != scheme.oracle.sign(sk, m, ctx)
     assert scheme.accepts(pk, m, sig, ctx)
+
+
+@slow
+def test_a_sha2_set_in_plain_software(cc):
+    scheme, (pk, _, sig) = Scheme("sha2_128f", Core("rv32im", cc), offset=1), signed("sha2_128f")
+    assert scheme.accepts(pk, b"message", sig)
+    assert scheme.outcomes[0].cycles <= 25_000_000
+
+
+@slow
+@pytest.mark.parametrize(
+    "name", [pytest.param(x, marks=[pytest.mark.thorough] * (x != "128f")) for x in SLHDSA_SIZES]
+)
+def test_the_sha2_sets_on_the_core(name):
+    """The host's build signs, since a signature takes the core a billion cycles or more."""
+    host, scheme = Scheme(f"sha2_{name}"), Scheme(f"sha2_{name}", Core("rv32im"))
+    n = host.oracle.n
+    pk, sk = host.keygen(seed := bytes(range(3 * n)))
+    sig = host.sign(sk, b"message", b"context", bytes(n))
+    assert host.oracle.verify(pk, b"message", sig, b"context")
+    assert scheme.accepts(pk, b"message", sig, b"context")
+    if name == "128f":
+        assert not scheme.accepts(pk, b"massage", sig, b"context")
+        assert scheme.keygen(seed) == (pk, sk)
+        scheme.keygen(bytes(2 * n) + seed[2 * n :])
+        assert scheme.outcomes[-1].cycles == scheme.outcomes[-2].cycles
 
 
 def test_bad_input():

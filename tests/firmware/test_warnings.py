@@ -48,6 +48,10 @@ def test_the_library(cc, tmp_path):
     check(sources, Config.preset("max"), cc, tmp_path)
 
 
+def test_what_the_c_library_needs_of_us(cc, tmp_path):
+    check(resources.FIRMWARE.glob("libc/*.c"), Config.preset("rv32im"), cc, tmp_path)
+
+
 @pytest.mark.slow
 def test_the_small_form_of_mldsa(cc, tmp_path):
     sources = resources.FIRMWARE.glob("lib/mldsa/mldsa[0-9]*.c")

@@ -13,21 +13,29 @@ from firmware.caller import INTERRUPT_FRAME_BYTES, as_words
 from firmware.ticks import HASHES, LONGEST_WAIT, NOTHING, OPERATIONS, job, packed_entry, under_ticks
 from support import slow_unless
 
-from pqcore import Config, resources
+from pqcore import Config
+from pqcore.bench.schemes import SETS
 from pqcore.toolchain.call_graph import OnStack, _Program
 from pqcore.toolchain.compiler import find_compiler
 from pqcore.toolchain.firmware import build_program
 
 LEVELS = ("-O0", "-Og", "-O1", "-O2", "-O3", "-Os")
-HEADERS = [
-    resources.FIRMWARE / f"include/pqcore/{x}.h" for x in ("mlkem", "mldsa", "slhdsa", "hqc")
-]
+_SIGNING = ["keygen", "sign", "verify", "sign_hash", "verify_hash"]
+_FUNCTIONS = {
+    "mlkem{}": ["keygen", "encaps", "decaps", "decaps_prechecked"],
+    "mldsa{}": [*_SIGNING, "sign_mu", "verify_mu"],
+    "slhdsa_shake_{}": _SIGNING,
+    "slhdsa_sha2_{}": _SIGNING,
+    "hqc{}_v51": ["keygen", "encaps", "decaps"],
+}
 SCHEMES = [
-    name
-    for header in HEADERS
-    for name in re.findall(r"^int (\w+)\(", header.read_text(encoding="utf-8"), re.MULTILINE)
-    if "_check_" not in name
+    f"{pattern.format(level)}_{function}"
+    for pattern, functions in _FUNCTIONS.items()
+    for level in SETS[re.match("[a-z]+", pattern)[0]]
+    for function in functions
+    if "sha2" not in level
 ]
+SCHEMES += ["sha2_256", "sha2_512", "sha2_absorb", "sha2_finalize"]
 SPONGES = ["sha3_256", "shake128", "sha3_absorb", "sha3_finalize", "shake_absorb", "shake_squeeze"]
 # Calls through a pointer, which the call graph does not see unless the compiler made them direct.
 THROUGH_POINTERS = {"xmss_sign": "wots_leaf", "fors_sign": "fors_leaf"}
@@ -126,7 +134,7 @@ def matrix_words(operation):
             operation[6:]
         ]
         width, bits = 12, 12
-    elif operation in ("mldsa keygen", "mldsa sign"):
+    elif operation in ("mldsa keygen", "mldsa sign", "mldsa random"):
         rho, width, bits = (key or output)[:32], 24, 23
     else:
         return set()

@@ -3,6 +3,7 @@
 #include <pqcore/hqc.h>
 #include <pqcore/mldsa.h>
 #include <pqcore/mlkem.h>
+#include <pqcore/sha2.h>
 #include <pqcore/sha3.h>
 #include <pqcore/slhdsa.h>
 
@@ -17,9 +18,19 @@ typedef struct {
     uint8_t a[17088], b[2560], c[4096], out[8192];
 } job;
 
+static const uint8_t *entropy;
+
+int pq_randombytes(uint8_t *out, size_t bytes)
+{
+    memcpy(out, entropy, bytes);
+    return 0;
+}
+
 static int perform(job *j)
 {
     shake_context context;
+    sha2_context sha2;
+    mldsa_mu_context stream;
     switch (j->operation) {
     case 0: sha3_256(j->out, j->a, j->length); return 0;
     case 1: shake128(j->out, 1000, j->a + 1, j->length - 1); return 0;
@@ -41,7 +52,21 @@ static int perform(job *j)
     case 10: return slhdsa_shake_128f_verify(j->a, j->length, j->c, 4096, NULL, 0, j->b);
     case 11: return hqc1_v51_keygen(j->out, j->out + HQC1_V51_EK_BYTES, j->a);
     case 12: return hqc1_v51_encaps(j->out + 32, j->out, j->b, j->a, j->c);
-    default: return hqc1_v51_decaps(j->out, j->a, j->b);
+    case 13: return hqc1_v51_decaps(j->out, j->a, j->b);
+    case 14: sha2_256(j->out, j->a, j->length); return 0;
+    case 15:
+        sha2_512_init(&sha2);
+        sha2_absorb(&sha2, j->a, 7);
+        sha2_absorb(&sha2, j->a + 7, j->length - 7);
+        sha2_finalize(&sha2, j->out);
+        return 0;
+    default:
+        entropy = j->c;
+        mldsa44_mu_init(&stream, j->a + j->length, NULL, 0);
+        mldsa_mu_update(&stream, j->a, 7);
+        mldsa_mu_update(&stream, j->a + 7, j->length - 7);
+        mldsa_mu_final(&stream, j->out);
+        return mldsa44_sign_mu_random(j->out, j->out, j->b);
     }
 }
 

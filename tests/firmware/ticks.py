@@ -27,6 +27,7 @@ OPERATIONS = (
     *("mldsa keygen", "mldsa sign", "mldsa verify"),
     *("slhdsa keygen", "slhdsa verify"),
     *("hqc keygen", "hqc encaps", "hqc decaps"),
+    *("sha2_256", "sha2_512 in pieces", "mldsa random"),
 )
 _OUT_BYTES, _STACK_WORDS = 8192, 12 * 1024
 _JOB = struct.Struct(f"<2I17088s2560s4096s{_OUT_BYTES}s")
@@ -46,6 +47,13 @@ def job(operation):
             return 500, text, b"", b"", hashlib.shake_128(text[1:500]).digest(1000)
         case ["shake256", *_]:
             return 300, text, b"", b"", hashlib.shake_256(text[:300]).digest(300)
+        case ["sha2_256"]:
+            return 4096, text, b"", b"", hashlib.sha256(text).digest()
+        case ["sha2_512", *_]:
+            return 1000, text, b"", b"", hashlib.sha512(text[:1000]).digest()
+        case ["mldsa", "random"]:  # of a streamed message; ticks.c's generator gives `c`
+            pk, sk = ML_DSA_44.key_derive(seed[:32])
+            return 4096, text + pk, sk, m, ML_DSA_44._sign_internal(sk, b"\0\0" + text, m)
         case ["mlkem", step]:
             ek, dk = ML_KEM_512.key_derive(seed)
             k, c = ML_KEM_512._encaps_internal(ek, m)

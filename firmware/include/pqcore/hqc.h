@@ -4,14 +4,18 @@
  *     encaps      makes a ciphertext c and a shared secret k from ek, a message m and a salt
  *     decaps      recovers k. For a false ciphertext it gives an unrelated k, in the same time
  *
- * Each returns 0 for success. seed, m and salt must be fresh and random. Buffers may have any
- * alignment. An output may overlap an input, but a call whose two outputs overlap fails, and zeroes
- * both.
+ * keygen_random and encaps_random draw the seed, m and the salt from your pq_randombytes.
+ *
+ * Each returns 0 for success. Buffers may have any alignment. An output may overlap an input, but a
+ * call whose two outputs overlap fails, and zeroes both.
+ *
+ * The caller checks that a key or a ciphertext that it receives has exactly the length below, gives
+ * only a fresh and random seed, m and salt, and destroys dk and k when they are no longer needed.
  */
 #ifndef PQCORE_HQC_H
 #define PQCORE_HQC_H
 
-#include <stdint.h>
+#include <pqcore/random.h>
 
 #define HQC1_V51_EK_BYTES 2241
 #define HQC1_V51_DK_BYTES 32
@@ -35,16 +39,22 @@
 extern "C" {
 #endif
 
+int hqc1_v51_keygen_random(uint8_t *ek, uint8_t *dk);
+int hqc1_v51_encaps_random(uint8_t *c, uint8_t *k, const uint8_t *ek);
 int hqc1_v51_keygen(uint8_t *ek, uint8_t *dk, const uint8_t seed[32]);
 int hqc1_v51_encaps(uint8_t *c, uint8_t *k, const uint8_t *ek, const uint8_t *m,
                     const uint8_t salt[16]);
 int hqc1_v51_decaps(uint8_t *k, const uint8_t *c, const uint8_t *dk);
 
+int hqc3_v51_keygen_random(uint8_t *ek, uint8_t *dk);
+int hqc3_v51_encaps_random(uint8_t *c, uint8_t *k, const uint8_t *ek);
 int hqc3_v51_keygen(uint8_t *ek, uint8_t *dk, const uint8_t seed[32]);
 int hqc3_v51_encaps(uint8_t *c, uint8_t *k, const uint8_t *ek, const uint8_t *m,
                     const uint8_t salt[16]);
 int hqc3_v51_decaps(uint8_t *k, const uint8_t *c, const uint8_t *dk);
 
+int hqc5_v51_keygen_random(uint8_t *ek, uint8_t *dk);
+int hqc5_v51_encaps_random(uint8_t *c, uint8_t *k, const uint8_t *ek);
 int hqc5_v51_keygen(uint8_t *ek, uint8_t *dk, const uint8_t seed[32]);
 int hqc5_v51_encaps(uint8_t *c, uint8_t *k, const uint8_t *ek, const uint8_t *m,
                     const uint8_t salt[16]);

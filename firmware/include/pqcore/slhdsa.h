@@ -1,16 +1,23 @@
-/* SLH-DSA signatures (FIPS 205) with SHAKE. Every function returns 0 for success or a valid
- * signature.
+/* SLH-DSA signatures (FIPS 205), with SHAKE or SHA-2. Every function returns 0 for success or valid.
  *
- * Buffers may have any alignment. The caller supplies all randomness: `seed`, which is SK.seed ||
- * SK.prf || PK.seed, and `rnd`, which is NULL for a deterministic signature. A context has at most
- * 255 bytes. A message or context of length 0 may be NULL.
+ * Buffers may have any alignment. A context has at most 255 bytes. A message or context of length 0
+ * may be NULL. An output may overlap an input, but keygen fails if pk overlaps sk, and zeroes both.
  *
- * An output may overlap an input, but keygen fails if pk overlaps sk, and zeroes both. */
+ * The standard leaves these to the caller (sections 3.1 and 3.2):
+ *
+ *   - A key shall have exactly the length below. Check one that you receive, since no function
+ *     can. Verification checks the signature's length itself.
+ *   - `seed`, which is SK.seed || SK.prf || PK.seed, shall be fresh from an approved generator, as
+ *     <pqcore/random.h> says. `rnd` should be fresh too; NULL gives a deterministic signature.
+ *   - A seed and a secret key shall be destroyed when no longer needed.
+ *   - A key pair shall serve only for SLH-DSA signatures, and for at most 2^64 of them. A verifier
+ *     shall have assurance of whose a public key is, and that its owner has the secret key.
+ */
 #ifndef PQCORE_SLHDSA_H
 #define PQCORE_SLHDSA_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include <pqcore/prehash.h>
+#include <pqcore/random.h>
 
 #define SLHDSA_MAX_CONTEXT_BYTES 255
 
@@ -50,45 +57,79 @@
 #define SLHDSA_SHAKE_256F_SK_BYTES 128
 #define SLHDSA_SHAKE_256F_SIG_BYTES 49856
 
+/* The SHA-2 sets have the same sizes. */
+#define SLHDSA_SHA2_128S_SEED_BYTES SLHDSA_SHAKE_128S_SEED_BYTES
+#define SLHDSA_SHA2_128S_RND_BYTES SLHDSA_SHAKE_128S_RND_BYTES
+#define SLHDSA_SHA2_128S_PK_BYTES SLHDSA_SHAKE_128S_PK_BYTES
+#define SLHDSA_SHA2_128S_SK_BYTES SLHDSA_SHAKE_128S_SK_BYTES
+#define SLHDSA_SHA2_128S_SIG_BYTES SLHDSA_SHAKE_128S_SIG_BYTES
+
+#define SLHDSA_SHA2_128F_SEED_BYTES SLHDSA_SHAKE_128F_SEED_BYTES
+#define SLHDSA_SHA2_128F_RND_BYTES SLHDSA_SHAKE_128F_RND_BYTES
+#define SLHDSA_SHA2_128F_PK_BYTES SLHDSA_SHAKE_128F_PK_BYTES
+#define SLHDSA_SHA2_128F_SK_BYTES SLHDSA_SHAKE_128F_SK_BYTES
+#define SLHDSA_SHA2_128F_SIG_BYTES SLHDSA_SHAKE_128F_SIG_BYTES
+
+#define SLHDSA_SHA2_192S_SEED_BYTES SLHDSA_SHAKE_192S_SEED_BYTES
+#define SLHDSA_SHA2_192S_RND_BYTES SLHDSA_SHAKE_192S_RND_BYTES
+#define SLHDSA_SHA2_192S_PK_BYTES SLHDSA_SHAKE_192S_PK_BYTES
+#define SLHDSA_SHA2_192S_SK_BYTES SLHDSA_SHAKE_192S_SK_BYTES
+#define SLHDSA_SHA2_192S_SIG_BYTES SLHDSA_SHAKE_192S_SIG_BYTES
+
+#define SLHDSA_SHA2_192F_SEED_BYTES SLHDSA_SHAKE_192F_SEED_BYTES
+#define SLHDSA_SHA2_192F_RND_BYTES SLHDSA_SHAKE_192F_RND_BYTES
+#define SLHDSA_SHA2_192F_PK_BYTES SLHDSA_SHAKE_192F_PK_BYTES
+#define SLHDSA_SHA2_192F_SK_BYTES SLHDSA_SHAKE_192F_SK_BYTES
+#define SLHDSA_SHA2_192F_SIG_BYTES SLHDSA_SHAKE_192F_SIG_BYTES
+
+#define SLHDSA_SHA2_256S_SEED_BYTES SLHDSA_SHAKE_256S_SEED_BYTES
+#define SLHDSA_SHA2_256S_RND_BYTES SLHDSA_SHAKE_256S_RND_BYTES
+#define SLHDSA_SHA2_256S_PK_BYTES SLHDSA_SHAKE_256S_PK_BYTES
+#define SLHDSA_SHA2_256S_SK_BYTES SLHDSA_SHAKE_256S_SK_BYTES
+#define SLHDSA_SHA2_256S_SIG_BYTES SLHDSA_SHAKE_256S_SIG_BYTES
+
+#define SLHDSA_SHA2_256F_SEED_BYTES SLHDSA_SHAKE_256F_SEED_BYTES
+#define SLHDSA_SHA2_256F_RND_BYTES SLHDSA_SHAKE_256F_RND_BYTES
+#define SLHDSA_SHA2_256F_PK_BYTES SLHDSA_SHAKE_256F_PK_BYTES
+#define SLHDSA_SHA2_256F_SK_BYTES SLHDSA_SHAKE_256F_SK_BYTES
+#define SLHDSA_SHA2_256F_SIG_BYTES SLHDSA_SHAKE_256F_SIG_BYTES
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-int slhdsa_shake_128s_keygen(uint8_t *pk, uint8_t *sk, const uint8_t seed[48]);
-int slhdsa_shake_128s_sign(uint8_t *sig, const uint8_t *m, size_t mlen, const uint8_t *ctx,
-                           size_t ctxlen, const uint8_t *sk, const uint8_t *rnd);
-int slhdsa_shake_128s_verify(const uint8_t *sig, size_t siglen, const uint8_t *m, size_t mlen,
-                             const uint8_t *ctx, size_t ctxlen, const uint8_t *pk);
+/* Each parameter set has these, as in slhdsa_sha2_128f_verify. Those that end in _random call your
+ * pq_randombytes, and the others take the randomness as an argument. The _hash ones are HashSLH-DSA. */
+#define SLHDSA_DECLARE(set, seed_bytes)                                                            \
+    int set##_keygen_random(uint8_t *pk, uint8_t *sk);                                             \
+    int set##_keygen(uint8_t *pk, uint8_t *sk, const uint8_t seed[seed_bytes]);                    \
+                                                                                                   \
+    int set##_sign_random(uint8_t *sig, const uint8_t *m, size_t mlen, const uint8_t *ctx,         \
+                          size_t ctxlen, const uint8_t *sk);                                       \
+    int set##_sign(uint8_t *sig, const uint8_t *m, size_t mlen, const uint8_t *ctx, size_t ctxlen, \
+                   const uint8_t *sk, const uint8_t *rnd);                                         \
+    int set##_verify(const uint8_t *sig, size_t siglen, const uint8_t *m, size_t mlen,             \
+                     const uint8_t *ctx, size_t ctxlen, const uint8_t *pk);                        \
+                                                                                                   \
+    int set##_sign_hash_random(uint8_t *sig, const uint8_t *digest, pq_hash hash,                  \
+                               const uint8_t *ctx, size_t ctxlen, const uint8_t *sk);              \
+    int set##_sign_hash(uint8_t *sig, const uint8_t *digest, pq_hash hash, const uint8_t *ctx,     \
+                        size_t ctxlen, const uint8_t *sk, const uint8_t *rnd);                     \
+    int set##_verify_hash(const uint8_t *sig, size_t siglen, const uint8_t *digest, pq_hash hash,  \
+                          const uint8_t *ctx, size_t ctxlen, const uint8_t *pk);
 
-int slhdsa_shake_128f_keygen(uint8_t *pk, uint8_t *sk, const uint8_t seed[48]);
-int slhdsa_shake_128f_sign(uint8_t *sig, const uint8_t *m, size_t mlen, const uint8_t *ctx,
-                           size_t ctxlen, const uint8_t *sk, const uint8_t *rnd);
-int slhdsa_shake_128f_verify(const uint8_t *sig, size_t siglen, const uint8_t *m, size_t mlen,
-                             const uint8_t *ctx, size_t ctxlen, const uint8_t *pk);
-
-int slhdsa_shake_192s_keygen(uint8_t *pk, uint8_t *sk, const uint8_t seed[72]);
-int slhdsa_shake_192s_sign(uint8_t *sig, const uint8_t *m, size_t mlen, const uint8_t *ctx,
-                           size_t ctxlen, const uint8_t *sk, const uint8_t *rnd);
-int slhdsa_shake_192s_verify(const uint8_t *sig, size_t siglen, const uint8_t *m, size_t mlen,
-                             const uint8_t *ctx, size_t ctxlen, const uint8_t *pk);
-
-int slhdsa_shake_192f_keygen(uint8_t *pk, uint8_t *sk, const uint8_t seed[72]);
-int slhdsa_shake_192f_sign(uint8_t *sig, const uint8_t *m, size_t mlen, const uint8_t *ctx,
-                           size_t ctxlen, const uint8_t *sk, const uint8_t *rnd);
-int slhdsa_shake_192f_verify(const uint8_t *sig, size_t siglen, const uint8_t *m, size_t mlen,
-                             const uint8_t *ctx, size_t ctxlen, const uint8_t *pk);
-
-int slhdsa_shake_256s_keygen(uint8_t *pk, uint8_t *sk, const uint8_t seed[96]);
-int slhdsa_shake_256s_sign(uint8_t *sig, const uint8_t *m, size_t mlen, const uint8_t *ctx,
-                           size_t ctxlen, const uint8_t *sk, const uint8_t *rnd);
-int slhdsa_shake_256s_verify(const uint8_t *sig, size_t siglen, const uint8_t *m, size_t mlen,
-                             const uint8_t *ctx, size_t ctxlen, const uint8_t *pk);
-
-int slhdsa_shake_256f_keygen(uint8_t *pk, uint8_t *sk, const uint8_t seed[96]);
-int slhdsa_shake_256f_sign(uint8_t *sig, const uint8_t *m, size_t mlen, const uint8_t *ctx,
-                           size_t ctxlen, const uint8_t *sk, const uint8_t *rnd);
-int slhdsa_shake_256f_verify(const uint8_t *sig, size_t siglen, const uint8_t *m, size_t mlen,
-                             const uint8_t *ctx, size_t ctxlen, const uint8_t *pk);
+SLHDSA_DECLARE(slhdsa_shake_128s, SLHDSA_SHAKE_128S_SEED_BYTES)
+SLHDSA_DECLARE(slhdsa_shake_128f, SLHDSA_SHAKE_128F_SEED_BYTES)
+SLHDSA_DECLARE(slhdsa_shake_192s, SLHDSA_SHAKE_192S_SEED_BYTES)
+SLHDSA_DECLARE(slhdsa_shake_192f, SLHDSA_SHAKE_192F_SEED_BYTES)
+SLHDSA_DECLARE(slhdsa_shake_256s, SLHDSA_SHAKE_256S_SEED_BYTES)
+SLHDSA_DECLARE(slhdsa_shake_256f, SLHDSA_SHAKE_256F_SEED_BYTES)
+SLHDSA_DECLARE(slhdsa_sha2_128s, SLHDSA_SHA2_128S_SEED_BYTES)
+SLHDSA_DECLARE(slhdsa_sha2_128f, SLHDSA_SHA2_128F_SEED_BYTES)
+SLHDSA_DECLARE(slhdsa_sha2_192s, SLHDSA_SHA2_192S_SEED_BYTES)
+SLHDSA_DECLARE(slhdsa_sha2_192f, SLHDSA_SHA2_192F_SEED_BYTES)
+SLHDSA_DECLARE(slhdsa_sha2_256s, SLHDSA_SHA2_256S_SEED_BYTES)
+SLHDSA_DECLARE(slhdsa_sha2_256f, SLHDSA_SHA2_256F_SEED_BYTES)
 
 #ifdef __cplusplus
 }

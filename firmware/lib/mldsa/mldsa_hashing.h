@@ -4,6 +4,7 @@
 
 #include "message.h"
 #include "mldsa_set.h"
+#include "sponge.h"
 
 /* A secret seed, with room for the two-byte index that follows it. */
 typedef struct {
@@ -27,7 +28,7 @@ static void hash_finish(pq_sponge *sponge, void *out, size_t length)
 static void hash_message(pq_sponge *sponge, void *mu, const void *tr, const message *m)
 {
     hash_start(sponge, tr, DIGEST_BYTES);
-    absorb_message(sponge, m);
+    ABSORB_MESSAGE(pq_sponge_absorb, sponge, m);
     hash_finish(sponge, mu, DIGEST_BYTES);
 }
 

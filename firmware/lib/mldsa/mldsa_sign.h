@@ -208,7 +208,10 @@ static void prepare(signer *work, kept_matrix *a, const message *m, const uint8_
     for (uint32_t row = 0; !SMALL && row < K; row++)
         expand_row(a->whole + row * L, work->rho, row, 0, L);
 
-    hash_message(&work->sponge, work->mu, sk + SK_TR, m);
+    if (m->form == MU)
+        memcpy(work->mu, m->bytes, DIGEST_BYTES);
+    else
+        hash_message(&work->sponge, work->mu, sk + SK_TR, m);
     hash_start(&work->sponge, sk + SK_KEY, SEED_BYTES);
     pq_sponge_absorb(&work->sponge, rnd ? rnd : (const uint8_t *)zeros, MLDSA_RND_BYTES);
     pq_sponge_absorb(&work->sponge, (const uint8_t *)work->mu, DIGEST_BYTES);
@@ -249,14 +252,29 @@ int EXPORTED(sign)(uint8_t *sig, const uint8_t *m, size_t mlen, const uint8_t *c
                    const uint8_t *sk, const uint8_t *rnd)
 {
     uint32_t rounds;
-    if (ctxlen > MLDSA_MAX_CONTEXT_BYTES)
+    if (ctxlen > MAX_CONTEXT_BYTES)
         return 1;
-    return sign(sig, &(message){2, ctx, ctxlen, m, mlen}, sk, rnd, &rounds);
+    return sign(sig, &(message){PURE, ctx, ctxlen, m, mlen}, sk, rnd, &rounds);
+}
+
+int EXPORTED(sign_mu)(uint8_t *sig, const uint8_t mu[64], const uint8_t *sk, const uint8_t *rnd)
+{
+    uint32_t rounds;
+    return sign(sig, &(message){MU, NULL, 0, mu, DIGEST_BYTES}, sk, rnd, &rounds);
+}
+
+int EXPORTED(sign_hash)(uint8_t *sig, const uint8_t *digest, pq_hash hash, const uint8_t *ctx,
+                        size_t ctxlen, const uint8_t *sk, const uint8_t *rnd)
+{
+    message m;
+    uint32_t rounds;
+    const int status = prehashed(&m, digest, hash, ctx, ctxlen);
+    return status ? status : sign(sig, &m, sk, rnd, &rounds);
 }
 
 /* For tests: `m` is the standard's M', and `rounds` gets how many it took. */
 int EXPORTED(sign_internal)(uint8_t *sig, const uint8_t *m, size_t mlen, const uint8_t *sk,
                             const uint8_t *rnd, uint32_t *rounds)
 {
-    return sign(sig, &(message){0, NULL, 0, m, mlen}, sk, rnd, rounds);
+    return sign(sig, &(message){WHOLE, NULL, 0, m, mlen}, sk, rnd, rounds);
 }

@@ -3,6 +3,7 @@
 #include "mldsa_hashing.h"
 #include "mldsa_hints.h"
 #include "mldsa_matrix.h"
+#include "mldsa_mu.h"
 
 typedef struct {
     uint32_t rho[SEED_BYTES / 4];
@@ -71,9 +72,13 @@ PQ_APART int is_invalid(verifier *work, const uint8_t *sig, size_t siglen, const
         recover_w1(work, sig + SIG_HINT, pk, row);
 
     /* The digest is tr, then mu, then the commitment hash. */
-    hash_start(&work->sponge, pk, PK_BYTES);
-    hash_finish(&work->sponge, work->digest, DIGEST_BYTES);
-    hash_message(&work->sponge, work->digest, work->digest, m);
+    if (m->form == MU) {
+        memcpy(work->digest, m->bytes, DIGEST_BYTES);
+    } else {
+        hash_start(&work->sponge, pk, PK_BYTES);
+        hash_finish(&work->sponge, work->digest, DIGEST_BYTES);
+        hash_message(&work->sponge, work->digest, work->digest, m);
+    }
     hash_start(&work->sponge, work->digest, DIGEST_BYTES);
     pq_sponge_absorb(&work->sponge, (const uint8_t *)work->w1, sizeof work->w1);
     hash_finish(&work->sponge, work->digest, COMMITMENT_BYTES);
@@ -95,14 +100,32 @@ static int verify(const uint8_t *sig, size_t siglen, const message *m, const uin
 int EXPORTED(verify)(const uint8_t *sig, size_t siglen, const uint8_t *m, size_t mlen,
                      const uint8_t *ctx, size_t ctxlen, const uint8_t *pk)
 {
-    if (ctxlen > MLDSA_MAX_CONTEXT_BYTES)
+    if (ctxlen > MAX_CONTEXT_BYTES)
         return 1;
-    return verify(sig, siglen, &(message){2, ctx, ctxlen, m, mlen}, pk);
+    return verify(sig, siglen, &(message){PURE, ctx, ctxlen, m, mlen}, pk);
+}
+
+int EXPORTED(verify_mu)(const uint8_t *sig, size_t siglen, const uint8_t mu[64], const uint8_t *pk)
+{
+    return verify(sig, siglen, &(message){MU, NULL, 0, mu, DIGEST_BYTES}, pk);
+}
+
+int EXPORTED(verify_hash)(const uint8_t *sig, size_t siglen, const uint8_t *digest, pq_hash hash,
+                          const uint8_t *ctx, size_t ctxlen, const uint8_t *pk)
+{
+    message m;
+    const int status = prehashed(&m, digest, hash, ctx, ctxlen);
+    return status ? status : verify(sig, siglen, &m, pk);
 }
 
 /* For tests: `m` is the standard's M'. */
 int EXPORTED(verify_internal)(const uint8_t *sig, size_t siglen, const uint8_t *m, size_t mlen,
                               const uint8_t *pk)
 {
-    return verify(sig, siglen, &(message){0, NULL, 0, m, mlen}, pk);
+    return verify(sig, siglen, &(message){WHOLE, NULL, 0, m, mlen}, pk);
+}
+
+int EXPORTED(mu_init)(mldsa_mu_context *context, const uint8_t *pk, const uint8_t *ctx, size_t ctxlen)
+{
+    return mldsa_mu_begin(context, pk, PK_BYTES, ctx, ctxlen);
 }

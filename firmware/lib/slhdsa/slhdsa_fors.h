@@ -18,9 +18,9 @@ static void start_fors(workspace *w, uint32_t key_pair)
 
 static void compress_roots(workspace *w, value *key, uint32_t key_pair)
 {
-    slhdsa_hash_end(w->hold);
+    end_hashes(w);
     compress(w, key, FORS_ROOTS, key_pair, FORS_TREES);
-    w->hold = slhdsa_hash_begin();
+    begin_hashes(w);
 }
 
 static void fors_leaf(workspace *w, value *out, uint32_t index, uint8_t *sig)

@@ -7,13 +7,10 @@
 #include "slhdsa_fors.h"
 #include "slhdsa_xmss.h"
 
-#define EXPORTED(name) PQ_JOIN(slhdsa_shake_, SET, _##name)
-
 _Static_assert(SIG_BYTES == PQ_JOIN(SLHDSA_SHAKE_, SET_IN_CAPITALS, _SIG_BYTES), "its size");
 
 /* A secret key is SK.seed and SK.prf, then the public key: PK.seed and PK.root. */
 enum { SK_PRF = N, SK_PK = 2 * N, PK_ROOT = N, SK_BYTES = 4 * N, PK_BYTES = 2 * N };
-enum { STACK_BYTES = PQ_STACK_BYTES(768, 1152) };
 
 enum {
     TREE_BITS = HEIGHT - TREE_HEIGHT,
@@ -37,26 +34,13 @@ static uint64_t number_at(const uint8_t *bytes, int count)
     return number;
 }
 
-/* Of n bytes, `length` more, and the message. */
-static void hash_message(workspace *w, uint8_t *out, size_t outlen, const uint8_t *first,
-                         const uint8_t *second, size_t length, const message *m)
-{
-    pq_sponge_start(&w->sponge, SHAKE256_RATE);
-    pq_sponge_absorb(&w->sponge, first, N);
-    pq_sponge_absorb(&w->sponge, second, length);
-    absorb_message(&w->sponge, m);
-    pq_sponge_finish(&w->sponge, SHAKE_DOMAIN);
-    pq_sponge_squeeze(&w->sponge, out, outlen);
-    pq_sponge_end(&w->sponge);
-}
-
 static void choose(workspace *w, choice *c, const uint8_t *r, const uint8_t *pk, const message *m)
 {
-    hash_message(w, c->digest, sizeof c->digest, r, pk, 2 * N, m);
+    make_digest(w, c->digest, sizeof c->digest, r, pk, m);
     const uint8_t *const tree = c->digest + FORS_BYTES;
     c->tree = number_at(tree, TREE_BYTES) & UINT64_MAX >> (64 - TREE_BITS);
     c->leaf = (uint32_t)number_at(tree + TREE_BYTES, LEAF_BYTES) % (1 << TREE_HEIGHT);
-    memcpy(&w->leaf.seed, pk, N);
+    set_seed(w, pk);
     set_tree(w, 0, c->tree);
 }
 
@@ -74,11 +58,11 @@ PQ_APART int make_keys(workspace *w, uint8_t *pk, uint8_t *sk, const uint8_t see
     value key[SK_BYTES / N];
     memcpy(key, seed, 3 * N);
     memcpy(&w->secret_seed, key, N);
-    memcpy(&w->leaf.seed, key + SK_PK / N, N);
+    set_seed(w, key + SK_PK / N);
     set_tree(w, LAYERS - 1, 0);
-    w->hold = slhdsa_hash_begin();
+    begin_hashes(w);
     xmss_sign(w, key + (SK_PK + PK_ROOT) / N, 0, NULL);
-    slhdsa_hash_end(w->hold);
+    end_hashes(w);
     memcpy(sk, key, SK_BYTES);
     memcpy(pk, key + SK_PK / N, PK_BYTES);
     return 0;
@@ -91,19 +75,19 @@ PQ_APART int make_signature(workspace *w, uint8_t *sig, const message *m, const 
     choice c;
     value node;
     uint8_t *const r = (uint8_t *)&node;
-    hash_message(w, r, N, sk + SK_PRF, rnd ? rnd : sk + SK_PK, N, m);
+    make_randomiser(w, r, sk + SK_PRF, rnd ? rnd : sk + SK_PK, m);
     choose(w, &c, r, sk + SK_PK, m);
     memcpy(&w->secret_seed, sk, N);
     memcpy(sig, r, N);
 
-    w->hold = slhdsa_hash_begin();
+    begin_hashes(w);
     fors_sign(w, &node, c.digest, c.leaf, sig + N);
     sig += N + FORS_TREES * FORS_TREE_BYTES;
     for (uint32_t layer = 0; layer < LAYERS; sig += LAYER_BYTES) {
         xmss_sign(w, &node, c.leaf, sig);
         go_up(w, &c, ++layer);
     }
-    slhdsa_hash_end(w->hold);
+    end_hashes(w);
     return 0;
 }
 
@@ -117,14 +101,14 @@ PQ_APART int is_invalid(workspace *w, const uint8_t *sig, size_t siglen, const m
         return 1;
     choose(w, &c, sig, pk, m);
 
-    w->hold = slhdsa_hash_begin();
+    begin_hashes(w);
     fors_recover(w, &node, c.digest, c.leaf, sig + N);
     sig += N + FORS_TREES * FORS_TREE_BYTES;
     for (uint32_t layer = 0; layer < LAYERS; sig += LAYER_BYTES) {
         xmss_recover(w, &node, c.leaf, sig);
         go_up(w, &c, ++layer);
     }
-    slhdsa_hash_end(w->hold);
+    end_hashes(w);
 
     const pq_word *const root = pq_readable(pk + PK_ROOT, N, w->stack);
     uint32_t difference = 0;
@@ -158,17 +142,33 @@ int EXPORTED(keygen)(uint8_t *pk, uint8_t *sk, const uint8_t seed[3 * N])
 int EXPORTED(sign)(uint8_t *sig, const uint8_t *m, size_t mlen, const uint8_t *ctx, size_t ctxlen,
                    const uint8_t *sk, const uint8_t *rnd)
 {
-    if (ctxlen > SLHDSA_MAX_CONTEXT_BYTES)
+    if (ctxlen > MAX_CONTEXT_BYTES)
         return 1;
-    return sign(sig, &(message){2, ctx, ctxlen, m, mlen}, sk, rnd);
+    return sign(sig, &(message){PURE, ctx, ctxlen, m, mlen}, sk, rnd);
 }
 
 int EXPORTED(verify)(const uint8_t *sig, size_t siglen, const uint8_t *m, size_t mlen,
                      const uint8_t *ctx, size_t ctxlen, const uint8_t *pk)
 {
-    if (ctxlen > SLHDSA_MAX_CONTEXT_BYTES)
+    if (ctxlen > MAX_CONTEXT_BYTES)
         return 1;
-    return verify(sig, siglen, &(message){2, ctx, ctxlen, m, mlen}, pk);
+    return verify(sig, siglen, &(message){PURE, ctx, ctxlen, m, mlen}, pk);
+}
+
+int EXPORTED(sign_hash)(uint8_t *sig, const uint8_t *digest, pq_hash hash, const uint8_t *ctx,
+                        size_t ctxlen, const uint8_t *sk, const uint8_t *rnd)
+{
+    message m;
+    const int status = prehashed(&m, digest, hash, ctx, ctxlen);
+    return status ? status : sign(sig, &m, sk, rnd);
+}
+
+int EXPORTED(verify_hash)(const uint8_t *sig, size_t siglen, const uint8_t *digest, pq_hash hash,
+                          const uint8_t *ctx, size_t ctxlen, const uint8_t *pk)
+{
+    message m;
+    const int status = prehashed(&m, digest, hash, ctx, ctxlen);
+    return status ? status : verify(sig, siglen, &m, pk);
 }
 
 /* For tests: `m` is the standard's M'. */
@@ -176,11 +176,11 @@ int EXPORTED(verify)(const uint8_t *sig, size_t siglen, const uint8_t *m, size_t
 int EXPORTED(sign_internal)(uint8_t *sig, const uint8_t *m, size_t mlen, const uint8_t *sk,
                             const uint8_t *rnd)
 {
-    return sign(sig, &(message){0, NULL, 0, m, mlen}, sk, rnd);
+    return sign(sig, &(message){WHOLE, NULL, 0, m, mlen}, sk, rnd);
 }
 
 int EXPORTED(verify_internal)(const uint8_t *sig, size_t siglen, const uint8_t *m, size_t mlen,
                               const uint8_t *pk)
 {
-    return verify(sig, siglen, &(message){0, NULL, 0, m, mlen}, pk);
+    return verify(sig, siglen, &(message){WHOLE, NULL, 0, m, mlen}, pk);
 }

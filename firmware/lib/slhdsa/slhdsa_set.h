@@ -2,10 +2,8 @@
 #ifndef PQCORE_SLHDSA_SET_H
 #define PQCORE_SLHDSA_SET_H
 
+#include "sha2_core.h"
 #include "slhdsa_hash.h"
-
-#define FOR_N(name) PQ_JOIN(slhdsa_hash_, name, N)
-#define WOTS(name) PQ_JOIN(slhdsa_wots_, name, N)
 
 enum {
     WORDS = N / 4,
@@ -25,12 +23,18 @@ typedef struct {
 typedef struct {
     value seed;
     uint32_t address[ADDRESS_WORDS];
+#if WITH_SHA2 /* Its hashes begin with a block that holds only the seed. These are the states after. */
+    uint32_t seeded_256[8];
+    uint64_t seeded_512[N == 16 ? 1 : 8];
+#endif
 } prefix;
 
 typedef struct {
     value secret_seed;
+#if !WITH_SHA2
     pq_sponge sponge;
-    uint32_t hold;     /* from slhdsa_hash_begin */
+#endif
+    uint32_t hold;     /* from begin_hashes */
     prefix leaf, node; /* apart, since making a leaf comes between the nodes of a tree */
     uint8_t digits[CHAINS];
     value ends[CHAINS];
@@ -63,16 +67,18 @@ static void set_tree(workspace *w, uint32_t layer, uint64_t tree)
     memcpy(&w->node, &w->leaf, sizeof w->node);
 }
 
+/* Either file gives the hashes of FIPS 205's section 11, under the same names. */
+#if WITH_SHA2
+#include "slhdsa_with_sha2.h"
+#else
+#include "slhdsa_with_shake.h"
+#endif
+
 /* T of the first `count` ends, under the leaf's address with this type. No short hash is running. */
 static void compress(workspace *w, value *out, uint32_t type, uint32_t key_pair, size_t count)
 {
     set_type(&w->leaf, type, key_pair);
-    pq_sponge_start(&w->sponge, SHAKE256_RATE);
-    pq_sponge_absorb(&w->sponge, (const uint8_t *)&w->leaf, sizeof w->leaf);
-    pq_sponge_absorb(&w->sponge, (const uint8_t *)w->ends, count * N);
-    pq_sponge_finish(&w->sponge, SHAKE_DOMAIN);
-    pq_sponge_squeeze(&w->sponge, (uint8_t *)out, N);
-    pq_sponge_end(&w->sponge);
+    hash_ends(w, out, count);
 }
 
 #endif

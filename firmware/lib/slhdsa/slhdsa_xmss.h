@@ -18,7 +18,7 @@ static void wots_leaf(workspace *w, value *out, uint32_t key_pair, uint8_t *sig)
 {
     static const uint8_t last_steps[] = {[0 ... CHAINS - 1] = LAST_STEP};
     const pq_word *const prefix = WORDS_OF(&w->leaf), *const seed = WORDS_OF(&w->secret_seed);
-    slhdsa_hash_end(w->hold);
+    end_hashes(w);
     set_type(&w->leaf, WOTS_HASH, key_pair);
     WOTS(start)(WORDS_OF(w->ends), prefix, seed, sig ? w->digits : last_steps);
     if (sig) {
@@ -26,16 +26,16 @@ static void wots_leaf(workspace *w, value *out, uint32_t key_pair, uint8_t *sig)
         WOTS(finish)(WORDS_OF(w->ends), prefix, WORDS_OF(w->ends), w->digits);
     }
     compress(w, out, WOTS_PK, key_pair, CHAINS);
-    w->hold = slhdsa_hash_begin();
+    begin_hashes(w);
 }
 
 /* Signs `node`, and replaces it with the tree's root. With no `sig`, it only finds that root. */
 static void xmss_sign(workspace *w, value *node, uint32_t leaf, uint8_t *sig)
 {
     if (sig) {
-        slhdsa_hash_end(w->hold); /* since nothing in take_digits polls for interrupts */
+        end_hashes(w); /* since nothing in take_digits polls for interrupts */
         take_digits(w, node);
-        w->hold = slhdsa_hash_begin();
+        begin_hashes(w);
     }
     set_type(&w->node, TREE, 0);
     grow_tree(w, wots_leaf, TREE_HEIGHT, 0, leaf, sig, sig ? sig + CHAINS * N : NULL);
@@ -45,13 +45,13 @@ static void xmss_sign(workspace *w, value *node, uint32_t leaf, uint8_t *sig)
 /* Replaces `node` with the root that its signature leads to. */
 static void xmss_recover(workspace *w, value *node, uint32_t leaf, const uint8_t *sig)
 {
-    slhdsa_hash_end(w->hold);
+    end_hashes(w);
     take_digits(w, node);
     set_type(&w->leaf, WOTS_HASH, leaf);
     const pq_word *const values = pq_readable(sig, sizeof w->ends, w->ends);
     WOTS(finish)(WORDS_OF(w->ends), WORDS_OF(&w->leaf), values, w->digits);
     compress(w, node, WOTS_PK, leaf, CHAINS);
-    w->hold = slhdsa_hash_begin();
+    begin_hashes(w);
     set_type(&w->node, TREE, 0);
     climb(w, node, TREE_HEIGHT, leaf, sig + sizeof w->ends);
 }

@@ -24,12 +24,13 @@ class ModelEngine:
         hart = Hart(run, preview=run.check)
         watched, tracing = {FINISHER.base, run.tohost or FINISHER.base}, run.observer is not None
         run.cycle_now = lambda: hart.clock.decode_cycle
+        run.registers = lambda: hart.registers
         buffers, checked = run.buffers, run.residues.opcodes | run.buffers.opcodes
         previous_pc = 0
         while True:
             record = hart.step()
             if record.cycle >= run.max_cycles:
-                raise run.out_of_cycles(record.pc)
+                raise run.out_of_cycles(hart.pc)
             if tracing or record.trap or record.address in watched:
                 if run.retired(record, previous_pc):
                     return

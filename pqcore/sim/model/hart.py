@@ -57,11 +57,14 @@ class Hart:
 
     def step(self) -> Retired:
         """Runs the next instruction, or takes an interrupt in its place."""
-        clock = self.clock
-        if self.csrs.armed and not clock.in_pair:
-            if line := self.csrs.most_urgent(clock.decode_cycle):
-                return self.interrupt(line)
+        if self.csrs.armed and (line := self.due_interrupt()):
+            return self.interrupt(line)
         return self.execute()
+
+    def due_interrupt(self) -> int | None:
+        if self.csrs.armed and not self.clock.in_pair:
+            return self.csrs.most_urgent(self.clock.decode_cycle)
+        return None
 
     def execute(self, cycle: int | None = None) -> Retired:
         """Runs the next instruction. Counters and timers see `cycle`, or else the model's own."""

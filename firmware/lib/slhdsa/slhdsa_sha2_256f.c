@@ -1,0 +1,2 @@
+#define WITH_SHA2 1
+#include "slhdsa_256f.h"

@@ -1,0 +1,1 @@
+"""`run --gdb`: GDB's remote protocol, for the RTL and for the model."""
