@@ -1,33 +1,10 @@
-/* What C++ code needs at run time, under the names of the Itanium C++ ABI. */
+/* What else C++ code needs at run time, under the names of the Itanium C++ ABI. */
 #include <pqcore/fatal.h>
 #include <pqcore/interrupts.h>
 
 #include "../runtime/runtime.h"
 
-#define ALSO(original) REPLACEABLE __attribute__((alias(original)))
-
 REPLACEABLE void *__dso_handle;
-
-/* With no exception to throw, and callers that never look for NULL, `new` has to stop. */
-static void *allocate(size_t bytes)
-{
-    void *memory = malloc(bytes ? bytes : 1);
-    if (!memory)
-        pq_fatal("operator new: the heap is full");
-    return memory;
-}
-
-static void release(void *memory)
-{
-    free(memory);
-}
-
-ALSO("allocate") void *_Znwj(size_t bytes); /* new */
-ALSO("allocate") void *_Znaj(size_t bytes); /* new[] */
-ALSO("release") void _ZdlPv(void *memory);  /* delete */
-ALSO("release") void _ZdaPv(void *memory);  /* delete[] */
-ALSO("release") void _ZdlPvj(void *memory); /* the same two, which are also given the size */
-ALSO("release") void _ZdaPvj(void *memory);
 
 REPLACEABLE void __cxa_pure_virtual(void)
 {

@@ -32,6 +32,11 @@ static uintptr_t guard_above(const char *end)
     return ((uintptr_t)end + PQ_STACK_LIMIT_ALIGNMENT - 1) & -(uintptr_t)PQ_STACK_LIMIT_ALIGNMENT;
 }
 
+const void *pq_main_stack_limit(void)
+{
+    return (const void *)guard_above(heap_end);
+}
+
 /* A task with a stack of its own cannot see how deep the main stack is, so it leaves that half. */
 static uintptr_t ceiling(void)
 {
@@ -53,7 +58,7 @@ REPLACEABLE void *sbrk(ptrdiff_t bytes)
         heap_end += bytes;
         /* A task's own guard stays where it is. */
         if (core_has_guard && guard() == guard_above(start))
-            pq_guard_stack((void *)guard_above(heap_end));
+            pq_guard_stack(pq_main_stack_limit());
     }
     pq_release_interrupts(state);
     return start;

@@ -1,4 +1,4 @@
-/* picolibc locks its heap and its list of exit handlers. Here a lock holds interrupts off, which
+/* picolibc locks its heap. Here a lock holds interrupts off, which
  * also keeps other tasks out. */
 #include <pqcore/interrupts.h>
 #include <sys/lock.h>

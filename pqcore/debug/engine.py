@@ -15,6 +15,7 @@ from pqcore.debug.target import Target
 from pqcore.errors import PqcoreError
 from pqcore.memory_map import UART, UART_DATA
 from pqcore.sim.console import Console
+from pqcore.sim.diagnose import place
 from pqcore.sim.model import ModelEngine
 from pqcore.sim.model.hart import Hart
 from pqcore.sim.record import INTERRUPT_BIT, Retired
@@ -158,6 +159,8 @@ class _Debugging:
             else:
                 self._ask_debugger()
                 record = hart.execute()
+            if record.cycle >= DebuggedEngine.default_max_cycles:
+                raise PqcoreError(f"nothing can wake the wfi {place(record.pc, view.image)}.")
             if record.cycle >= view.max_cycles:
                 raise view.out_of_cycles(hart.pc)
             previous_pc = self._last.pc if self._last else 0

@@ -4,6 +4,7 @@ It reads each function's machine code to see where that keeps its return address
 assembly too, which has no unwinding tables.
 """
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import groupby
@@ -87,7 +88,10 @@ class Backtrace:
     def _places(self, address: int) -> Iterator[str]:
         """One for each inlined call there too."""
         calls, entry = self._image.inlined_calls(address)[::-1], self._entry(address)
-        names = [*(each.function for each in calls), entry[1] if entry else f"{address:#010x}"]
+        names = [
+            *(each.function for each in calls),
+            _readable(entry[1]) if entry else f"{address:#010x}",
+        ]
         lines = [self._image.own_line(address), *(each.line for each in calls)]
         for name, line in zip(names, lines, strict=True):
             yield f"{name} ({line})" if line else name
@@ -96,3 +100,15 @@ class Backtrace:
         for word in map(self._word_at, addresses):
             if record := identify(word, self._config.instructions):
                 yield from registers_in(word, record.reads)
+
+
+def _readable(symbol: str) -> str:
+    """A C++ function's scopes and name, which its symbol has with their lengths before them."""
+    if not (opening := re.match(r"_Z(NK?)?L?", symbol)):
+        return symbol
+    rest, names = symbol[opening.end() :], list[str]()
+    while (length := re.match(r"\d+", rest)) and (opening[1] or not names):
+        end = length.end() + int(length[0])
+        names.append(rest[length.end() : end])
+        rest = rest[end:]
+    return "::".join(names) or symbol

@@ -15,6 +15,7 @@ from pqcore.toolchain.objects import names_in
 
 _MAGIC, _THIN_MAGIC = b"!<arch>\n", b"!<thin>\n"
 _HEADER_BYTES, _NAME, _SIZE = 60, slice(0, 16), slice(48, 58)
+_EXTENSIONS = {"i", "m", "zmmul", "zicsr", "zifencei", "zicntr", "zbkc"}
 _CURE = "Build it with a RISC-V compiler and -march=rv32im -mabi=ilp32, or give its sources."
 
 
@@ -89,4 +90,9 @@ def _problem(elf: ELFFile) -> str | None:
         return "passes values in floating-point registers, which the core lacks"
     if flags & E_FLAGS.EF_RISCV_RVE:
         return "is for RV32E, whose calling convention differs"
+    attributes = elf.get_section_by_name(".riscv.attributes")
+    if found := re.search(rb"rv32\w+", attributes.data() if attributes else b""):
+        names = [re.sub(r"\d+p\d+$", "", each) for each in found[0][4:].decode().split("_")]
+        if foreign := [each for each in names if each not in _EXTENSIONS and each[:1] != "x"]:
+            return f"is built for the extension {foreign[0].upper()}, which the core lacks"
     return None

@@ -32,14 +32,13 @@ _GCC_PREFIXES = (
 )
 
 _COMMON = ("-O2", "-g", "-fomit-frame-pointer", "-fno-stack-protector")
-# Hosted, so that main returns 0 when it runs off its end, but with no library assumed.
-_COMMON += ("-fhosted", "-fno-builtin")
-_COMMON += ("-fno-pic", "-ffunction-sections", "-fdata-sections")
+_COMMON += ("-fno-builtin", "-fno-pic", "-ffunction-sections", "-fdata-sections")
 # The 2.2 specification counts Zicsr and Zifencei as part of I. Naming them in -march instead
 # makes GCC link its 64-bit libgcc.
 _GCC = ("-march=rv32im", "-misa-spec=2.2", "-mabi=ilp32", "-mstrict-align")
 _ZIG = ("-target", "riscv32-freestanding", "-mcpu=generic_rv32+m+zicsr+zifencei+relax")
 _ZIG += ("-fno-sanitize=undefined", "-UNDEBUG", "-Wno-unused-command-line-argument")
+_ZIG += ("-fhosted",)  # as GCC is, so that main returns 0 when it runs off its end
 
 
 @dataclass(frozen=True)

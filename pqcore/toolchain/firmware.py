@@ -19,7 +19,7 @@ from pqcore.toolchain.elf import ELF_MAGIC, Image, read_elf
 from pqcore.toolchain.endings import check_endings
 from pqcore.toolchain.headers import INCLUDE
 from pqcore.toolchain.hints import explain
-from pqcore.toolchain.languages import KINDS
+from pqcore.toolchain.languages import CXX_SUFFIXES, KINDS
 from pqcore.toolchain.library import RUNTIME, Library
 from pqcore.toolchain.linking import gather, link
 from pqcore.toolchain.objects import names_in
@@ -84,9 +84,10 @@ def build_program(
 
         try:
             sources = [path for path in paths if not _has_suffix(path, ".a")]
-            flags = [*options, *compiler.flags.for_compiler]
+            is_cxx = (path.suffix.lower() in CXX_SUFFIXES for path in sources)
+            flags = [[*options, *compiler.flags.for_compiler(is_cxx=each)] for each in is_cxx]
             with ThreadPoolExecutor() as pool:
-                own = list(pool.map(object_of, count(), sources, repeat(flags)))
+                own = list(pool.map(object_of, count(), sources, flags))
                 if callee:
                     runtime.remove(library.folder / "start.S.o")
                     defines = _caller_defines(callee, own, members)

@@ -42,9 +42,10 @@ class Flags:
         if self:
             raise PqcoreError(f"compiler flags are for your own files. Leave them out for {suite}.")
 
-    @property
-    def for_compiler(self) -> list[str]:
+    def for_compiler(self, *, is_cxx: bool) -> list[str]:
+        """A `-std=` applies to the sources of its own language."""
         others = [each for each in self.others if each not in self.for_linker]
+        others = [x for x in others if not x.startswith("-std=") or ("++" in x) == is_cxx]
         return [*others, *(f"-I{folder}" for folder in self.includes)]
 
     @property

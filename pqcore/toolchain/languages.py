@@ -14,6 +14,7 @@ KINDS = ".c, .cpp, .S, .o and .a files"
 
 _CXX = ("-x", "c++", "-fno-exceptions", "-fno-rtti", "-nostdinc++")
 _MACRO = re.compile(rb"^[ \t]*\.macro[ \t]+([\w.]+)", re.MULTILINE)
+_END = re.compile(rb"^[ \t]*\.end\b", re.MULTILINE)  # the assembler reads no further
 _STATEMENT = re.compile(rb"((?:[ \t]*[\w.$]+:)*[ \t]*)([\w.]+)(?=\s|$)")
 
 
@@ -36,7 +37,9 @@ def arguments_for(
         raise PqcoreError(f"{source} is none of the {KINDS}. Headers are found by #include.")
 
     plain = text.removeprefix(codecs.BOM_UTF8)
-    changed = (plain if unplaced is None else _with_lines(plain, unplaced)) + ending
+    changed = plain if unplaced is None else _with_lines(plain, unplaced)
+    if ending:
+        changed = _END.split(changed)[0] + ending
     # No preprocessor for .s: it would read "# if" in a comment.
     if is_preprocessed := source.suffix == ".S":
         options = ["-include", "pqcore_isa.inc", "-x", "assembler-with-cpp"]

@@ -21,16 +21,18 @@ _OPTIONS += ("-DFORMAT_DEFAULT_DOUBLE", "-DFORMAT_DEFAULT_INTEGER")
 
 # These want files, a clock or entropy. Leaving them out makes the linker name the function.
 _NEED_A_SYSTEM = {"fopen", "fdopen", "freopen", "remove", "mktemp", "tmpfile", "tmpnam"}
-_NEED_A_SYSTEM |= {"arc4random", "arc4random_uniform", "system"}
+_NEED_A_SYSTEM |= {"arc4random", "arc4random_uniform", "system", "onexit"}
 
 # Most files define the symbol that they are named after. Here are the others.
 _OURS = {
     "std[ioe]*": "streams.c",
     "sbrk": "heap.c",
     "__*lock_*": "locks.c",
-    "_exit": "exit.c",
+    "pq_main_stack_limit": "heap.c",
+    "realloc": "realloc.c",
+    **dict.fromkeys(("exit", "_exit", "atexit", "__cxa_atexit"), "exit.c"),
     "pq_thread_locals_*": "thread_locals.c",
-    "_Z[nd][wal]*": "cxx.c",
+    "_Z[nd][wal]*": "new.c",
     "__cxa_[gp]*": "cxx.c",
     "__dso_handle": "cxx.c",
 }
@@ -57,7 +59,6 @@ _THEIRS = {
     "__ascii_mbtowc": "stdlib/mbtowc_r.c",
     "__ascii_wctomb": "stdlib/wctomb_r.c",
     "_rand_next": "stdlib/random.c",
-    "*on_exit": "stdlib/pico-onexit.c",
     "__malloc_free": "stdlib/nano-malloc-free.c",
     "__malloc_*": "stdlib/nano-malloc-malloc.c",
     "aligned_alloc": "stdlib/nano-malloc-memalign.c",
@@ -68,7 +69,6 @@ _THEIRS = {
     "__global_locale": "locale/locale.c",
     "__localeconv_l": "locale/localeconv.c",
     "_C_numeric_locale": "locale/lnumeric.c",
-    "__libc_fini_array": "misc/fini.c",
     "*[tg]jmp": "machine/riscv/setjmp.S",
     "erfc": "../libm/math/s_erf.c",
     "erfcf": "../libm/math/sf_erf.c",

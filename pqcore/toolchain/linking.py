@@ -20,7 +20,7 @@ from pqcore.toolchain.objects import (
 )
 
 # A space after the % is a flag too, but "50% faster" is the likelier meaning.
-_FLOAT_FORMAT = re.compile(rb"%(?:[-+#0-9.*]*|[-+# ]+[0-9.*]+)[lL]?[aefgAEFG]")
+_FLOAT_FORMAT = re.compile(rb"%(?! L?[a-zA-Z]{2})[-+# ]*[0-9.*]*[lL]?[aefgAEFG]")
 _SOFT_FLOAT = re.compile(r"__[a-z]+[sdt]f[a-z]*\d?")
 _PRINTF = {"printf", "vprintf"}
 
@@ -58,14 +58,14 @@ def _from_libc(
         defined -= _PRINTF - _exports(own)
     if any(map(has_thread_locals, own)):
         wanted.add("pq_thread_locals_start")
-    has_destructors = any(has_section(each, ".fini_array") for each in own)
+    if "_exit" in _exports(own) or any(has_section(each, ".fini_array") for each in own):
+        defined -= {"exit"} - _exports(own)
 
     found: dict[Path, Path] = {}
     while True:
-        if (has_destructors or "_on_exit" in wanted) and "exit" not in _exports(own):
-            defined.discard("exit")
-        sources = {libc.source_of(name, formats_floats=floats) for name in wanted - defined}
-        if not (new := sorted({*filter(None, sources)} - {*found})):
+        sources = {name: libc.source_of(name, formats_floats=floats) for name in wanted - defined}
+        _check_one_heap(sources, own)
+        if not (new := sorted({*filter(None, sources.values())} - {*found})):
             return list(found.values())
         with ThreadPoolExecutor() as pool:
             objects = list(pool.map(lambda x: libc.object_of(x, compiler, [library.folder]), new))
@@ -73,9 +73,24 @@ def _from_libc(
         defined, wanted = defined | _exports(objects), wanted | _imports(objects)
 
 
+def _check_one_heap(sources: dict[str, Path | None], own: Sequence[Path]) -> None:
+    """picolibc's heap functions would misread the blocks of another allocator."""
+    heap = [x for x, path in sources.items() if path and ("malloc" in path.stem or x == "realloc")]
+    if heap and (replaced := {"malloc", "free"} & _exports(own)):
+        raise PqcoreError(
+            f"the program defines its own {' and '.join(sorted(replaced))}, but would get "
+            f"{min(heap)} from the C library, which keeps another heap. Define {min(heap)} too."
+        )
+
+
 def _may_format_floats(path: Path) -> bool:
-    computes = any(map(_SOFT_FLOAT.fullmatch, imported_names(path)))
-    return computes or bool(_FLOAT_FORMAT.search(string_literals(path).replace(b"%%", b"")))
+    formats = _FLOAT_FORMAT.findall(string_literals(path).replace(b"%%", b""))
+    if wrong := next((each.decode() for each in formats if b"L" in each), None):
+        raise PqcoreError(
+            f"the program has the format {wrong}, but the C library cannot print or read a long "
+            "double. Use a double, and leave the L out."
+        )
+    return bool(formats) or any(map(_SOFT_FLOAT.fullmatch, imported_names(path)))
 
 
 def _exports(objects: Sequence[Path]) -> set[str]:

@@ -1,5 +1,6 @@
 """The symbols and instructions of object files, before they are linked."""
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 from io import BytesIO
@@ -14,6 +15,7 @@ from elftools.elf.sections import SymbolTableSection
 
 from pqcore.isa.instruction import Instruction
 
+_NOT_TEXT = re.compile("[\x01-\x06\x0e-\x1a\x1c-\x1f\ufffd]")
 _ST_INFO_OFFSET = 12  # in an Elf32_Sym
 
 
@@ -58,11 +60,16 @@ def has_section(path: Path, opening: str) -> bool:
 
 
 def string_literals(path: Path) -> bytes:
-    """Without optimisation, GCC leaves them in plain .rodata."""
-    text = SH_FLAGS.SHF_STRINGS | SH_FLAGS.SHF_ALLOC
-    sections = ELFFile(BytesIO(path.read_bytes())).iter_sections()
-    chosen = (x for x in sections if x["sh_flags"] & text == text or x.name == ".rodata")
-    return b"\0".join(each.data() for each in chosen)
+    """Whatever in its data looks like a C string."""
+    sections = ELFFile(BytesIO(path.read_bytes())).iter_sections("SHT_PROGBITS")
+    kinds = SH_FLAGS.SHF_ALLOC | SH_FLAGS.SHF_EXECINSTR
+    data = (each.data() for each in sections if each["sh_flags"] & kinds == SH_FLAGS.SHF_ALLOC)
+    pieces = b"\0".join(data).split(b"\0")
+    return b"\0".join(each for each in pieces if b"%" in each and _is_text(each))
+
+
+def _is_text(content: bytes) -> bool:
+    return not _NOT_TEXT.search(content.decode(errors="replace"))
 
 
 def instructions_in(file: bytes, records: Iterable[Instruction]) -> set[Instruction]:

@@ -46,11 +46,12 @@ def test_what_portable_code_expects(cc, tmp_path):
 def test_floating_point_is_printed_once_a_format_asks_for_it(cc, tmp_path):
     body = r'printf("%.3f %g", sqrt(atof("2")), 1e-9); jmp_buf b; if (!setjmp(b)) longjmp(b, 1);'
     assert run(source(tmp_path, body), cc).output == "1.414 1e-09"
-    assert run(source(tmp_path, 'printf("%4.1f", 2.5);'), cc).output == " 2.5"
+    body = 'static char format[] = "% .1f"; PQ_KEEP(format); printf(format, 2.5);'
+    assert run(source(tmp_path, body), cc).output == " 2.5"
 
 
 def test_a_program_that_uses_none_of_it_has_none_of_it(cc, tmp_path):
-    path = source(tmp_path, r'int index = 1; printf("%d is 50%% faster\n", index);')
+    path = source(tmp_path, r'int index = 1; printf("%d\n", index); puts("50% faster");')
     symbols = build_program(path, CONFIG, find_compiler(cc)).symbols
     assert "printf" in symbols
     assert not {"vfprintf", "stdout", "sbrk", "_exit", "errno", "__tls_block"} & symbols.keys()
@@ -199,3 +200,52 @@ def test_every_standard_function_links(cc, tmp_path):
     path = source(tmp_path, "return !all[0];", before)
     roomy = CONFIG.with_settings(ram_size="1M")
     assert build_program(path, roomy, find_compiler(cc)).symbols.keys() >= {*names}
+
+
+def test_cxx_with_its_own_allocator_and_many_objects(cc, tmp_path):
+    before = """
+        #include <new>
+        static char pool[64];
+        void *operator new(size_t) { putchar('n'); return pool; }
+        void operator delete(void *) noexcept { putchar('d'); }
+        template <int n> struct One { static One only; ~One() { putchar('.'); } };
+        template <int n> One<n> One<n>::only;
+        template <int n> void make() { PQ_KEEP(One<n>::only); make<n - 1>(); }
+        template <> void make<0>() {}"""
+    body = """
+        make<40>();
+        int *volatile one = new int, *volatile many = new int[4], *volatile more = new (std::nothrow) int;
+        delete one; delete[] many; delete more;"""
+    files = [source(tmp_path, body, before, "main.cpp"), tmp_path / "other.c"]
+    files[1].write_text("int other;")
+    machine = Machine(CONFIG, engine="model", cc=cc, cflags=["-std=c++17", "-std=c11", "-Werror"])
+    assert machine.run(files).output == "nnnddd" + 40 * "."
+
+
+def test_realloc_keeps_the_contents(cc, tmp_path):
+    body = """
+        char *text = realloc(NULL, 4);
+        strcpy(text, "abc");
+        text = realloc(text, 5000);
+        return realloc(text, 1 << 30) || strcmp(realloc(text, 4), "abc");"""
+    assert run(source(tmp_path, body), cc).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("before", "body", "cure"),
+    [
+        ("void *malloc(size_t n) { return 0; }", "return !calloc(1, 1);", "Define calloc too"),
+        ("", 'printf("%Lf", 2.5L);', "leave the L out"),
+    ],
+)
+def test_what_would_go_wrong_is_refused(before, body, cure, tmp_path):
+    with pytest.raises(PqcoreError, match=cure):
+        run(source(tmp_path, body, before), "zig")
+
+
+def test_a_task_that_allocates_moves_the_limit_of_mains_stack(cc, tmp_path):
+    body = """
+        pq_guard_stack(NULL);
+        char *block = malloc(5000);
+        return (char *)pq_main_stack_limit() < block + 5000;"""
+    assert run(source(tmp_path, body, "#include <pqcore/stack.h>"), cc).exit_code == 0

@@ -112,6 +112,7 @@ def test_objects_and_libraries(cc, kind, tmp_path):
         ("x86_64-freestanding", "baseline", "is for x64"),
         ("riscv64-freestanding", "generic_rv64", "64-bit"),
         ("riscv32-freestanding", "generic_rv32+c", "compressed"),
+        ("riscv32-freestanding", "generic_rv32+m+a", "extension A"),
         ("riscv32-freestanding", "generic_rv32+f+d", "floating-point registers"),
     ],
 )

@@ -74,7 +74,9 @@ def test_labels_in_assembly_do_not_hide_its_frame(write):
     assert frames(failure(write("a.S", "\n".join(lines)))) == ["inner (a.S:8)", "main (a.S:4)"]
 
 
-@pytest.mark.parametrize("ending", ["addi a0, a0, 1", "beqz zero, 1f; ret; 1: nop; mv a0, a0"])
+@pytest.mark.parametrize(
+    "ending", ["addi a0, a0, 1\n.end", "beqz zero, 1f; ret; 1: nop; mv a0, a0"]
+)
 def test_a_function_with_no_ret_is_named(write, cc, ending):
     files = [write("f.S", f".globl twice\ntwice: add a0, a0, a0\n{ending}\n")]
     files.append(write("main.c", "int twice(int);\nint main(void) { return twice(1) + 1; }"))
@@ -83,7 +85,18 @@ def test_a_function_with_no_ret_is_named(write, cc, ending):
     assert frames(message) == ["twice (f.S:3)", "main (main.c:2)"]
 
 
-def test_one_that_runs_into_the_next_gets_a_warning(write, caplog):
-    source = write("f.S", ".globl main, other\nmain: li a0, 1\nother: li a0, 2; ret\n")
-    assert Machine(Config.preset("pqvalue"), engine="model").run(source).exit_code == 2
-    assert "main runs off its end into other" in caplog.text
+@pytest.mark.parametrize(
+    ("body", "warns"),
+    [("li a0, 1", True), ("call abs", True), ("call exit", False), (".word 0x12345677", False)],
+)
+def test_one_that_runs_into_the_next_gets_a_warning(write, cc, caplog, body, warns):
+    source = write("f.S", f".globl main, first\nfirst: {body}\nmain: li a0, 2; ret\n")
+    assert Machine(Config.preset("pqvalue"), engine="model", cc=cc).run(source).exit_code == 2
+    assert ("first runs off its end into main" in caplog.text) == warns
+
+
+def test_cxx_names_are_readable(write):
+    source = """namespace app { struct Device { void poke(int *); }; }
+        __attribute__((noinline)) void app::Device::poke(int *at) { *at = 1; }
+        int main() { int *volatile at = (int *)4; app::Device().poke(at); return 1; }"""
+    assert frames(failure(write("a.cpp", source)))[0] == "app::Device::poke (a.cpp:2)"

@@ -12,4 +12,11 @@ static inline void pq_guard_stack(const void *limit)
     __asm__ volatile("csrw 0x7c0, %0" : : "r"((uintptr_t)limit + 15) : "memory");
 }
 
+/* In pqcore's own runtime, the limit of the stack that main began on. It rises as the heap grows, so
+ * a switch back to that stack asks for it afresh. */
+#ifdef __cplusplus
+extern "C"
+#endif
+const void *pq_main_stack_limit(void);
+
 #endif

@@ -20,7 +20,6 @@
 #define _NANO_MALLOC
 #define _PICO_EXIT
 #define _LITE_EXIT
-#define _HAVE_INITFINI_ARRAY
 #define _RETARGETABLE_LOCKING /* see locks.c */
 #define NEWLIB_GLOBAL_ERRNO
 #define PREFER_SIZE_OVER_SPEED
