@@ -37,4 +37,7 @@ def _declared() -> dict[str, str]:
         text = re.sub(r"/\*.*?\*/|__attribute__\(\(.*?\)\)+ *", "", text, flags=re.DOTALL)
         for macro, function in re.findall(r"^#define (\w+)|^\w[\w *]*?(\w+)\(", text, re.MULTILINE):
             names[macro or function] = f"<{header.relative_to(folder).as_posix()}>"
+    for name in ("stdio", "stdlib", "string"):  # their C++ forms list the standard's names
+        text = (resources.FIRMWARE / "libc/include" / f"c{name}").read_text(encoding="utf-8")
+        names |= dict.fromkeys(re.findall(r"::(\w+)", text), f"<{name}.h>")
     return names

@@ -164,7 +164,7 @@ def test_a_name_stays_text(write, tmp_path):
         ("none.c", "none.c has no PQ_BENCH"),
         ("idle.c", "no PQ_BENCH of idle.c ran"),
         ("absent.c", "absent.c does not exist"),
-        ("notes.txt", "notes.txt is not a .c or .S file"),
+        ("notes.txt", "notes.txt is none of the .c"),
         ("mlkme", "Did you mean 'mlkem'"),
         ("idle.c --only 768", "Leave it out for idle.c"),
         ("ntt --max-cycles 9", "--max-cycles is for a .c file"),

@@ -30,7 +30,12 @@ int main(void)
     return choice == 'c' ? *(volatile int *)4 : total;
 }"""
 
-needs_gdb = pytest.mark.skipif(not shutil.which("gdb-multiarch"), reason="needs gdb-multiarch")
+
+def needs_gdb(test):
+    missing = not shutil.which("gdb-multiarch")
+    return pytest.mark.slow(pytest.mark.skipif(missing, reason="needs gdb-multiarch")(test))
+
+
 engines = pytest.mark.parametrize("engine", ["model", "compiled"])
 
 

@@ -10,7 +10,7 @@ from pqcore.toolchain.compiler import find_compiler
 from pqcore.toolchain.firmware import build_program
 from pqcore.toolchain.headers import GLUE
 
-CONFIG = Config.preset("pqvalue")
+CONFIG = Config.preset("pqvalue", ram_size="128K")
 HEADERS = "pqcore ctype errno inttypes math setjmp pqcore/thread_locals pqcore_platform"
 
 
@@ -111,6 +111,7 @@ def test_the_heap_and_the_stack_never_meet(cc, tmp_path):
         run(path, cc, input="d")
 
 
+@pytest.mark.slow
 def test_the_heap_is_safe_under_interrupts(cc, tmp_path):
     before = r"""
         #define CLINT(offset) (*(volatile uint32_t *)(PQ_CLINT_BASE + (offset)))
@@ -202,6 +203,7 @@ def test_every_standard_function_links(cc, tmp_path):
     assert build_program(path, roomy, find_compiler(cc)).symbols.keys() >= {*names}
 
 
+@pytest.mark.slow
 def test_cxx_with_its_own_allocator_and_many_objects(cc, tmp_path):
     before = """
         #include <new>

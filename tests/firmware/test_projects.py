@@ -57,6 +57,7 @@ def test_flags_reach_the_users_sources(cc, tmp_path):
         run(tmp_path / "src/main.c", cc)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["bench", "sweep --suite"])
 def test_a_benchmark_follows_its_flags_and_its_headers(command, tmp_path):
     write(tmp_path, PROJECT)

@@ -43,7 +43,7 @@ def test_an_edit_to_an_included_file_is_seen(write, cc):
         ("p.c", "int main(void) { return pq_mod_add_kyb(1, 2); }", "--config pqvalue1"),
         ("p.S", "pq.ct_btrfly_kyb a0, a1, a2", r"--config pqvalue\."),
         ("p.c", "volatile char a[5 << 20]; int main(void) { return a[7]; }", "too large"),
-        ("p.txt", MAIN, r"not a \.c"),
+        ("p.txt", MAIN, r"none of the \.c"),
     ],
 )
 def test_bad_sources(write, cc, name, text, words):

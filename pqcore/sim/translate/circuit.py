@@ -218,9 +218,10 @@ class Circuit:
         """A transparent port sees the bits that are written in the same cycle."""
         terms, word = self._terms, self._read(port)
         for index in port.transparent_for:
-            write = self._write(self._cells[index])
-            changes = terms.binary("&", terms.binary("^", word, write.word), write.mask)
-            is_same = terms.binary("==", write.address, self._value(port.addr))
+            write = self._cells[index]
+            mask, address, written = map(self._value, (write.en, write.addr, write.data))
+            changes = terms.binary("&", terms.binary("^", word, written), mask)
+            is_same = terms.binary("==", address, self._value(port.addr))
             word = terms.choose(is_same, terms.binary("^", word, changes), word)
         return word
 
