@@ -82,15 +82,15 @@ def _registers(m: Module, records: Sequence[data.View]) -> Value:
     """A copy of all 32, for a backtrace, as they were before this cycle's records."""
     m.submodules.registers = copy = Memory(shape=32, depth=32, init=[])
     for record, lane in product(records, range(MAX_RESULTS)):
-        port, number = copy.write_port(), record[f"destination{lane}"]
+        port = copy.write_port()
         m.d.comb += [
-            port.en.eq(record.valid[0] & number.any()),
-            port.addr.eq(number),
+            port.en.eq(1),  # a write to a spare word simulates faster than one that may not happen
+            port.addr.eq(Mux(record.valid[0], record[f"destination{lane}"], 0)),
             port.data.eq(record[f"result{lane}"]),
         ]
-    ports = [copy.read_port(domain="comb") for _ in range(32)]
-    m.d.comb += [port.addr.eq(number) for number, port in enumerate(ports)]
-    return Cat(port.data for port in ports)
+    ports = [copy.read_port(domain="comb") for _ in range(1, 32)]
+    m.d.comb += [port.addr.eq(number) for number, port in enumerate(ports, 1)]
+    return Cat(Const(0, 32), *(port.data for port in ports))
 
 
 class Harness(wiring.Component):

@@ -36,6 +36,7 @@ def c_text(
     members = ["uint64_t toggles;", "const char *failure;", f"uint64_t shown[{most_shown + 1}];"]
     members += [f"{_type(each.width)} {each.name};" for each in circuit.inputs.values()]
     members += [f"{_type(width_of(term))} o_{name};" for name, term in circuit.outputs.items()]
+    members += [f"_Bool set_{name};" for name in circuit.outputs]
     initial = []
     for variable, reset, *_ in circuit.registers:
         members.append(f"{_type(variable.width)} {variable.name};")
@@ -81,7 +82,13 @@ def _statements(circuit: Circuit, counted: Callable[[Path], bool]) -> list[str]:
     text = printer((term for terms in roots.values() for term in terms), _spell, define)
     always, guarded, stores = blocks[1], [], []
     for name, term in circuit.outputs.items():
-        always.append(f"c->o_{name} = {text(term)};")
+        if isinstance(term, Node) and _is_wide_and_gated(term):
+            gate, value = map(text, term.arguments[:2])
+            port, is_set = f"c->o_{name}", f"c->set_{name}"
+            always.append(f"if (__builtin_expect({gate}, 0)) {port} = {value}, {is_set} = 1;")
+            always.append(f"else if (__builtin_expect({is_set}, 0)) {port} = 0, {is_set} = 0;")
+        else:
+            always.append(f"c->o_{name} = {text(term)};")
     for fails, template, values in reversed(circuit.checks):  # so the first has the last word
         shown = "".join(f"c->shown[{n}] = {text(value)};" for n, value in enumerate(values))
         letters = ", ".join(map(str, template.encode()))
@@ -110,6 +117,11 @@ def _statements(circuit: Circuit, counted: Callable[[Path], bool]) -> list[str]:
             stores.append(f"c->{name} = next_{name};")
         stores.append("}")
     return always + guarded + stores
+
+
+def _is_wide_and_gated(output: Node) -> bool:
+    """Such an output is usually zero, and storing all its zeros in every cycle would be slow."""
+    return output.name == CHOICE and output.arguments[2] == 0 and output.width > _WORD_BITS
 
 
 def _count(changes: str) -> str:
