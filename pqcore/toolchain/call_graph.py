@@ -176,6 +176,8 @@ class _Walk:
             return self._program.constant_at(_add(a, IMM_I.extract(word)))
         if (opcode, funct3) == (_OP_IMM, 0):  # addi
             return _add(a, IMM_I.extract(word))
+        if (opcode, funct3) == (_OP_IMM, 1) and isinstance(a, int):  # slli, in a large constant
+            return a << IMM_I.extract(word) % 32 & WORD_MASK
         if (opcode, funct3) == (_OP_IMM, 7) and IMM_I.extract(word) < 0:  # andi, which aligns
             return a & IMM_I.extract(word) if isinstance(a, int) else a
         if (opcode, funct3) == (_OP, 0) and funct7 in (0, 0x20):  # add and sub

@@ -6,7 +6,7 @@
 #include "leave.h"
 #include "sha2_core.h"
 
-enum { STACK_BYTES = PQ_STACK_BYTES(640, 1024) };
+enum { STACK_BYTES = PQ_STACK_BYTES(768, 4096) };
 enum { ABSORBING = 0x5EED41B5 }; /* which leftovers on a stack are unlikely to pass for */
 
 /* The fractions of the square roots of the ninth to the sixteenth prime. SHA-224 has the low halves. */

@@ -13,7 +13,7 @@
 #endif
 #define LONG(name) PQ_JOIN(pq_sha2_, LONG_BITS, name)
 
-enum { STACK_BYTES = PQ_STACK_BYTES(1536, 2304) };
+enum { STACK_BYTES = PQ_STACK_BYTES(2048, 4864) };
 enum { LONG_BYTES = LONG_BITS / 8, LONG_BLOCK_BYTES = 2 * LONG_BYTES, SHORT_ADDRESS_BYTES = 22 };
 
 /* No unit holds any state, so interrupts stay on. */
