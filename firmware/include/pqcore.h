@@ -1,6 +1,8 @@
-/* The runtime, the cycle counter, benchmarks and this core's intrinsics. */
+/* The runtime, the cycle counter, benchmarks, the marks for secrets, and this core's intrinsics. */
 #ifndef PQCORE_H
 #define PQCORE_H
+
+#include <pqcore/marks.h>
 
 #ifdef __ASSEMBLER__
 #include <pqcore_isa.inc>

@@ -2,6 +2,7 @@
 #ifndef PQCORE_BYTES_H
 #define PQCORE_BYTES_H
 
+#include <pqcore/marks.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -46,7 +46,7 @@ from pqcore.pipeline.shared_bus import SharedBus
 from pqcore.pipeline.stack_guard import StackGuard
 from pqcore.pipeline.stages import InFlight, Repertoire, in_flight_signature
 from pqcore.pipeline.units import Units
-from pqcore.pipeline.watch.probe import PROBE
+from pqcore.pipeline.watch.probe import PROBE, show_mark
 from pqcore.pipeline.watch.retire import RETIRED, Standing, retired
 from pqcore.pipeline.writeback import Maker, Writeback
 from pqcore.units.logic import named
@@ -319,6 +319,7 @@ class Core(wiring.Component):
         for port, pipe, standing in zip(self.retired, self._pipes, self._standings(), strict=True):
             record = retired(watcher, pipe.execute, self._commit, pipe.writeback, standing)
             m.d.comb += port.eq(record)
+            show_mark(m, self.probe, pipe.execute, self._flow.advance)
         fetched = self._fetch.fetched[0]
         m.d.comb += [
             self.probe.fetched_pc.eq(fetched.pc),

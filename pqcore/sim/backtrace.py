@@ -5,7 +5,7 @@ assembly too, which has no unwinding tables.
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import groupby
 
@@ -28,32 +28,35 @@ class Backtrace:
         self._image, self._config = image, config
         self._registers, self._word_at = registers, word_at
         self._function, self._entry = function_finder(image), cache(image.entry_before)
+        self._is_handler, self._places_at = cache(self._handles_traps), cache(self._places)
 
     def text(self, pc: int, *, around: int = 0) -> str:
         """The registers are those that `pc` reads, and so many instructions on each side of it."""
-        places = cache(lambda address: list(self._places(address)))
-        calls = [place for each in self._calls(pc) for place in places(each)]
-        counted = [(place, len(list(repeats))) for place, repeats in groupby(calls)]
-        lines = [place + (f", {count:,} times" if count > 1 else "") for place, count in counted]
-        if len(lines) > _INNERMOST + _OUTERMOST + 1:
-            more = sum(count for _, count in counted[_INNERMOST:-_OUTERMOST])
-            lines[_INNERMOST:-_OUTERMOST] = [f"({more:,} more)"]
         shown = dict.fromkeys(
             [*self._read_by(range(pc - 4 * around, pc + 4 * around + 4, 4)), _SP, _RA]
         )
         values = (f"{REGISTER_NAMES[n]} = {self._registers[n]:#010x}" for n in shown if n)
-        listing = "".join(f"\n  {line}" for line in lines)
+        listing = "".join(f"\n  {line}" for line in self.lines(self.calls(pc)))
         return f"Backtrace, innermost first:{listing}\nRegisters: {', '.join(values)}"
 
-    def _calls(self, pc: int) -> Iterator[int]:
+    def lines(self, calls: Iterable[int]) -> list[str]:
+        """Each is such as "main (main.c:12)". A long backtrace is shortened."""
+        places = [place for each in calls for place in self._places_at(each)]
+        counted = [(place, len(list(repeats))) for place, repeats in groupby(places)]
+        lines = [place + (f", {count:,} times" if count > 1 else "") for place, count in counted]
+        if len(lines) > _INNERMOST + _OUTERMOST + 1:
+            more = sum(count for _, count in counted[_INNERMOST:-_OUTERMOST])
+            lines[_INNERMOST:-_OUTERMOST] = [f"({more:,} more)"]
+        return lines
+
+    def calls(self, pc: int) -> Iterator[int]:
         """`pc`, and then the address of each call, as far as they can be trusted."""
         ra, sp, s0 = (self._registers[n] for n in (_RA, _SP, _S0))
-        is_handler = cache(self._is_handler)
         while True:
             yield pc
             entry = self._entry(pc)
             function = entry and self._function(entry[0])
-            if not function or is_handler(function):
+            if not function or self._is_handler(function):
                 return
             known = function.known_at.get(pc, {})
             if known.get(_S0) == OnStack(0):  # a frame pointer, which a frame of any size has
@@ -80,12 +83,12 @@ class Backtrace:
         is_jump = RV32I["jal"].pattern.fits(word) or RV32I["jalr"].pattern.fits(word)
         return is_jump and REGISTER_FIELDS["rd"].extract(word) == _RA
 
-    def _is_handler(self, function: Function) -> bool:
+    def _handles_traps(self, function: Function) -> bool:
         """No call led to it, so the return address that it keeps belongs to something else."""
         is_mret = (RV32I["mret"].pattern.fits(self._word_at(pc)) for pc in function.known_at)
         return not function.returns and any(is_mret)
 
-    def _places(self, address: int) -> Iterator[str]:
+    def _places(self, address: int) -> list[str]:
         """One for each inlined call there too."""
         calls, entry = self._image.inlined_calls(address)[::-1], self._entry(address)
         names = [
@@ -93,8 +96,7 @@ class Backtrace:
             _readable(entry[1]) if entry else f"{address:#010x}",
         ]
         lines = [self._image.own_line(address), *(each.line for each in calls)]
-        for name, line in zip(names, lines, strict=True):
-            yield f"{name} ({line})" if line else name
+        return [f"{x} ({line})" if line else x for x, line in zip(names, lines, strict=True)]
 
     def _read_by(self, addresses: range) -> Iterator[int]:
         for word in map(self._word_at, addresses):

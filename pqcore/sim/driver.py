@@ -46,6 +46,8 @@ class Driver:
             patience=run.patience,
             trace=run.observer is not None and not run.sparse,
             sparse_trace=run.sparse,
+            batches=run.on_batch is not None,
+            marks=run.on_mark is not None,
             **vars(run.disturbance),
         )
         self.controls = self._controls()
@@ -79,8 +81,7 @@ class Driver:
             raise run.out_of_cycles(next_pc if last_pc else run.image.entry)
         records = _records(report)
         if run.tracer and cycle >= run.trace_from:
-            probed = Probed(*_PROBE_FORMAT.unpack_from(report, _EVENTS_FORMAT.size))
-            if run.tracer(cycle, probed, records):
+            if run.tracer(cycle, _probed(report), records):
                 return True
         owned = run.buffers.owned
         for record in records:
@@ -89,6 +90,8 @@ class Driver:
             last_pc = record.pc
         if run.buffers.owned != owned:
             self.controls = self._controls()
+        if run.on_mark and (probed := _probed(report)).mark_pc:
+            return run.on_mark(cycle, probed)
         return False
 
     def _registers(self) -> list[int]:
@@ -110,6 +113,10 @@ class Driver:
             owned_start=start,
             owned_size=min(max((each.stop for each in owned), default=0) - start, WORD_MASK),
         )
+
+
+def _probed(report: bytes | memoryview) -> Probed:
+    return Probed(*_PROBE_FORMAT.unpack_from(report, _EVENTS_FORMAT.size))
 
 
 def _records(report: bytes | memoryview) -> list[Retired]:

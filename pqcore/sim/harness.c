@@ -14,6 +14,7 @@
 struct simulation {
     struct circuit top;
     uint32_t *ram;
+    char *batch_end;
 };
 
 EXPORT struct simulation *pq_create(uint32_t *ram)
@@ -32,6 +33,14 @@ EXPORT uint64_t pq_toggles(struct simulation *simulation) { return simulation->t
 EXPORT const char *pq_failure(struct simulation *simulation) { return simulation->top.failure; }
 EXPORT uint64_t *pq_shown(struct simulation *simulation) { return simulation->top.shown; }
 
+/* Gives where the batch ends, and starts another. That needs room for a whole pq_run. */
+EXPORT char *pq_next_batch(struct simulation *simulation, char *start)
+{
+    char *const end = simulation->batch_end;
+    simulation->batch_end = start;
+    return end;
+}
+
 /* Runs for at most `cycles`. Returns true straight after one that needs attention or fails. */
 EXPORT bool pq_run(struct simulation *simulation, uint32_t cycles, const void *controls, void *report)
 {
@@ -49,6 +58,8 @@ EXPORT bool pq_run(struct simulation *simulation, uint32_t cycles, const void *c
             c->i_read_data = ram[c->o_data_index];
             ram[c->o_data_index] = (c->i_read_data & ~mask) | (c->o_write_data & mask);
         }
+        if (__builtin_expect(c->o_has_brief, 0))
+            simulation->batch_end = (char *)memcpy(simulation->batch_end, &c->o_brief, BRIEF_BYTES) + BRIEF_BYTES;
         if (c->failure)
             return true;
         if (c->o_attention) {

@@ -26,6 +26,7 @@ from pqcore.pipeline.watch.probe import PROBE
 from pqcore.pipeline.watch.retire import RETIRED
 from pqcore.sim.behind_wishbone import BehindWishbone
 from pqcore.sim.buffers import FENCES, commands
+from pqcore.sim.record import BRIEF, BRIEF_FORMAT
 from pqcore.sim.residues import safe_values
 from pqcore.soc.memories import Memories
 from pqcore.soc.soc import Soc
@@ -43,7 +44,7 @@ CONTROLS = data.StructLayout(
         **dict.fromkeys(("owned_start", "owned_size"), 32),
         **dict.fromkeys(("received_data", "wait_states"), 8),
         **dict.fromkeys(("received", "ended", "random_waits", "random_interrupts"), 1),
-        **dict.fromkeys(("trace", "sparse_trace"), 1),
+        **dict.fromkeys(("trace", "sparse_trace", "batches", "marks"), 1),
     }
 )
 EVENTS = data.StructLayout(
@@ -66,6 +67,17 @@ REPORT_BYTES = RECORDS_AT + 2 * RECORD_BYTES
 INPUTS = ("controls", "fetch_word", "next_word", "read_data")
 OUTPUTS = ("fetch_index", "data_request", "data_index", "write_lanes", "write_data")
 OUTPUTS += ("attention", "report")
+BATCH_OUTPUTS = ("has_brief", "brief")  # which only the compiled engine reads
+
+
+def brief_bytes(config: Config) -> int:
+    return config.issue_width * BRIEF_FORMAT.size
+
+
+def _briefly(records: Sequence[data.View]) -> Value:
+    briefs = [Cat((each[name] | Const(0, 32))[:32] for name in BRIEF) for each in records]
+    main_is_younger = records[0].is_younger[0]
+    return Mux(main_is_younger, Cat(reversed(briefs)), Cat(briefs))
 
 
 def is_on_chip(module: tuple[str, ...]) -> bool:
@@ -110,6 +122,8 @@ class Harness(wiring.Component):
     read_data: Signal
     attention: Signal
     report: Signal
+    has_brief: Signal
+    brief: Signal  # of what retires in this cycle, the older first
 
     def __init__(self, config: Config, memories: Memories | None = None) -> None:
         self._config, self._memories = config, memories
@@ -127,6 +141,8 @@ class Harness(wiring.Component):
                 "read_data": In(32),
                 "attention": Out(1),
                 "report": Out(8 * RECORDS_AT + config.issue_width * RETIRED.size),
+                "has_brief": Out(1),
+                "brief": Out(8 * brief_bytes(config)),
             }
         )
 
@@ -202,6 +218,8 @@ class Harness(wiring.Component):
         m.d.comb += [
             # Packing is slow, so it is done only when needed.
             self.report.eq(Mux(self.attention, Cat(events, soc.probe, registers, *soc.retired), 0)),
+            self.has_brief.eq(controls.batches & retires),
+            self.brief.eq(Mux(self.has_brief, _briefly(soc.retired), 0)),
             events.cycle.eq(cycle),
             events.last_pc.eq(last_pc),
             events.next_pc.eq(next_pc),
@@ -221,6 +239,7 @@ class Harness(wiring.Component):
                 | serial.take
                 | wants_input
                 | (cycle >= controls.probe_from)
+                | controls.marks & soc.probe.mark_pc.any()
                 | events.expired[0]
                 | events.hung[0]
                 | events.external_edge[0]

@@ -68,6 +68,7 @@ class PythonEngine:
         return None if waveforms else self._translated
 
     def run(self, run: Run) -> None:
+        run.batch_singly()
         if run.vcd or self._translated is None:
             return self.run_in_amaranth(run)
         cycles, outside = self._translated(), _Surroundings(run)

@@ -1,5 +1,6 @@
 """What every engine reports about an instruction, and the RTL about a cycle."""
 
+import struct
 from typing import NamedTuple
 
 from pqcore.isa.privileged import CAUSE_CODE_WIDTH
@@ -30,6 +31,16 @@ class Retired(NamedTuple):
         return self.operand0, self.operand1, self.operand2
 
 
+# A record in brief, for an observer that is too busy to take each one in Python. A batch is a run of
+# these, of which some may be invalid.
+BRIEF = ("pc", "word", "result0", "result1", "trap", "valid")
+BRIEF_FORMAT = struct.Struct(f"<{len(BRIEF)}I")
+
+
+def as_batch(record: Retired) -> bytes:
+    return BRIEF_FORMAT.pack(*(getattr(record, name) for name in BRIEF[:-1]), True)
+
+
 class Probed(NamedTuple):
     """The fields of the RTL's probe, in its order."""
 
@@ -42,3 +53,6 @@ class Probed(NamedTuple):
     queued: int
     pushed: int
     popped: int
+    mark_pc: int
+    mark_address: int
+    mark_size: int

@@ -12,9 +12,12 @@ _MAKERS_OF_RTL = ("isa", "reference", "units", "primitives", "extensions", "pipe
 
 
 def remembered(
-    kind: str, config: Config, memories: Memories | None, make: Callable[[], str]
+    kind: str, config: Config, memories: Memories | None, make: Callable[[], str], *also: str
 ) -> str:
-    """An outside extension can depend on anything, so with one the text is always made anew."""
+    """`also` is whatever else the text depends on.
+
+    An outside extension can depend on anything, so with one the text is always made anew.
+    """
     if config.outside:
         return make()
 
@@ -24,4 +27,4 @@ def remembered(
     settings = config.settings() | {"name": None}
     settings.pop("mldsa_form", None)  # both forms run on the same hardware
     key = [source_digest(*_MAKERS_OF_RTL), version("amaranth"), repr(settings), repr(memories)]
-    return (cached(kind, key, build) / "text").read_text(encoding="utf-8")
+    return (cached(kind, [*key, *also], build) / "text").read_text(encoding="utf-8")

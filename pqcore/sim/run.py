@@ -15,7 +15,7 @@ from pqcore.sim import diagnose
 from pqcore.sim.backtrace import Backtrace
 from pqcore.sim.buffers import BufferCheck
 from pqcore.sim.console import Console
-from pqcore.sim.record import Probed, Retired
+from pqcore.sim.record import Probed, Retired, as_batch
 from pqcore.sim.residues import ResidueCheck
 from pqcore.soc.memories import Memories
 from pqcore.toolchain.elf import Image
@@ -54,6 +54,9 @@ class Run:
     # On the RTL, it gets each cycle from `trace_from` and what retires in it. True ends the run.
     tracer: Callable[[int, Probed, list[Retired]], bool] | None = None
     trace_from: int = 0
+    on_batch: Callable[[bytes], None] | None = None  # it gets every record, in brief, a while later
+    # On the RTL, it gets each mark for `leak --power`, with its cycle. True ends the run.
+    on_mark: Callable[[int, Probed], bool] | None = None
     # It gets at least every store that lies outside `free_to_store`, and may get any other record.
     on_store: Callable[[Retired], None] | None = None
     free_to_store: Sequence[range] = (range(WORD_MASK),)
@@ -87,6 +90,12 @@ class Run:
         """Adds one to any that is there."""
         earlier = self.observer
         self.observer = (lambda each: earlier(each) or observer(each)) if earlier else observer
+
+    def batch_singly(self) -> None:
+        """For an engine that makes no batches: `on_batch` gets each record as a batch of one."""
+        if consume := self.on_batch:
+            self.on_batch = None
+            self.observe(lambda record: consume(as_batch(record)))
 
     def read(self, address: int, size: int) -> bytes:
         offset = address - self.config.ram.base

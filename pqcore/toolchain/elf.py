@@ -12,8 +12,10 @@ from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
 from pqcore.errors import PqcoreError, TooLargeError
+from pqcore.isa.marks import PUBLIC_RESULT
 from pqcore.memory_map import MIB, Region, format_size
 from pqcore.toolchain.inlining import InlinedCall, Inlining
+from pqcore.toolchain.source_lines import SourcePlace, line_rows
 
 MAX_FILE_SIZE = 256 * MIB
 ELF_MAGIC = b"\x7fELF"
@@ -32,6 +34,7 @@ class Image:
     zeroed: tuple[Region, ...] = ()  # its .bss, unless our runtime's start-up code clears that
     read_only: tuple[Region, ...] = ()  # its sections of code and constants
     is_compressed: bool = False  # as its header says
+    public_results: frozenset[int] = frozenset()  # the instructions that are marked so
 
     @property
     def required_extensions(self) -> int:
@@ -104,6 +107,10 @@ class Image:
         return line
 
     def own_line(self, address: int) -> str | None:
+        place = self.source_place(address)
+        return place and f"{place.path.name}:{place.line}"
+
+    def source_place(self, address: int) -> SourcePlace | None:
         index = bisect_right(self._lines, address, key=lambda row: row[0])
         return self._lines[index - 1][1] if index else None
 
@@ -118,19 +125,12 @@ class Image:
         return Inlining(ELFFile(BytesIO(self.file)).get_dwarf_info())
 
     @cached_property
-    def _lines(self) -> list[tuple[int, str | None]]:
-        rows: list[tuple[int, str | None]] = []
+    def _lines(self) -> list[tuple[int, SourcePlace | None]]:
         elf = ELFFile(BytesIO(self.file)) if self.file else None
         if elf is None or not elf.has_dwarf_info():
-            return rows
+            return []
         try:
-            dwarf = elf.get_dwarf_info()
-            for program in filter(None, map(dwarf.line_program_for_CU, dwarf.iter_CUs())):
-                first_file = 0 if program["version"] >= 5 else 1
-                for state in (entry.state for entry in program.get_entries() if entry.state):
-                    path = program["file_entry"][state.file - first_file].name
-                    line = f"{Path(path.decode(errors='replace')).name}:{state.line}"
-                    rows.append((state.address, None if state.end_sequence else line))
+            rows = list(line_rows(elf.get_dwarf_info()))
         except (ELFError, DWARFError, LookupError):
             return []  # the program still runs without its source lines
         return sorted(rows, key=lambda row: (row[0], row[1] is not None))
@@ -183,11 +183,14 @@ def _parse(name: str, file: bytes) -> Image:
     if not segments:
         raise PqcoreError(f"{name} has nothing to load. Link it as a program.")
 
-    symbols, functions, entries, weak = {}, [], [], set()
+    symbols, functions, entries, weak, public_results = {}, [], [], set(), set()
     for table in elf.iter_sections():
         for symbol in table.iter_symbols() if isinstance(table, SymbolTableSection) else ():
             section, value = symbol["st_shndx"], symbol["st_value"]
             if not symbol.name or symbol.name.startswith(("$", ".L")) or section == "SHN_UNDEF":
+                continue
+            if symbol.name.startswith(PUBLIC_RESULT):
+                public_results.add(value)
                 continue
             symbols[symbol.name] = value
             if symbol["st_info"]["bind"] == "STB_WEAK":
@@ -217,4 +220,5 @@ def _parse(name: str, file: bytes) -> Image:
             if not each["sh_flags"] & SH_FLAGS.SHF_WRITE
         ),
         is_compressed=bool(elf["e_flags"] & E_FLAGS.EF_RISCV_RVC),
+        public_results=frozenset(public_results),
     )

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 from elftools.dwarf.compileunit import CompileUnit
 from elftools.dwarf.die import DIE
 from elftools.dwarf.dwarfinfo import DWARFInfo
 from elftools.dwarf.ranges import BaseAddressEntry
+
+from pqcore.toolchain.source_lines import source_paths
 
 
 class InlinedCall(NamedTuple):
@@ -32,12 +33,11 @@ class Inlining:
 def _calls(unit: CompileUnit) -> Iterator[tuple[range, InlinedCall]]:
     if (program := unit.dwarfinfo.line_program_for_CU(unit)) is None:
         return
-    first_file = 0 if program["version"] >= 5 else 1
+    paths = source_paths(unit, program)
     for entry in unit.iter_DIEs():
         if entry.tag == "DW_TAG_inlined_subroutine":
             file, line = (entry.attributes[f"DW_AT_call_{x}"].value for x in ("file", "line"))
-            path = Path(program["file_entry"][file - first_file].name.decode(errors="replace"))
-            call = InlinedCall(_name(entry), f"{path.name}:{line}")
+            call = InlinedCall(_name(entry), f"{paths[file].name}:{line}")
             yield from ((each, call) for each in _addresses(entry, unit))
 
 

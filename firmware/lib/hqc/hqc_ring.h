@@ -131,10 +131,10 @@ PQ_INLINE uint32_t offer_secret(uint32_t *positions, size_t kept, uint32_t candi
         const size_t count = kept - at < BETWEEN_POLLS ? kept - at : BETWEEN_POLLS;
         repeats |= is_among(rest, positions + at, count);
     }
-    return 1 + (too_large | repeats);
+    /* The specification lets the time show which candidates were kept. */
+    return pq_public_sum(1, too_large | repeats);
 }
 
-/* Its time shows which candidates were kept, as the specification allows, and nothing else. */
 static void sample_secret(uint32_t positions[SECRET_WEIGHT], pq_sponge *stream, poly spare)
 {
     for (size_t kept = 0; kept < SECRET_WEIGHT;) {

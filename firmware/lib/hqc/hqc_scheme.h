@@ -168,6 +168,7 @@ PQ_APART int keygen(workspace *w, uint8_t *ek, uint8_t *dk, const uint8_t seed[3
     memcpy(kept_seed, seed, SEED_BYTES);
     expand(w, kept_seed);
     copy_long(ek, (const uint8_t *)&w->ek, EK_BYTES);
+    PQ_PUBLIC(ek, EK_BYTES); /* the public key */
     memcpy(dk, kept_seed, SEED_BYTES);
     wipe_ring(&w->ring);
     return 0;
@@ -185,6 +186,7 @@ PQ_APART int encaps(workspace *w, uint8_t *c, uint8_t *k, const uint8_t *ek, con
     memcpy(w->message, m, MESSAGE_BYTES);
     encapsulate(w, c, NULL, ek, kept_salt);
     memcpy(c + CT_SALT, kept_salt, SALT_BYTES);
+    PQ_PUBLIC(c, CT_BYTES); /* it is sent in the open */
     memcpy(k, w->hashed, SEED_BYTES);
     wipe_ring(&w->ring);
     return 0;

@@ -78,6 +78,7 @@ PQ_APART int keygen(key_secrets *work, poly *a, uint8_t *pk, uint8_t *sk, const 
     pq_sponge_squeeze(&work->sponge, (uint8_t *)work->seed.words, DIGEST_BYTES);
     pq_sponge_squeeze(&work->sponge, sk + SK_KEY, SEED_BYTES);
     pq_sponge_end(&work->sponge);
+    PQ_PUBLIC(rho, SEED_BYTES); /* the seed of A is part of the public key */
     memcpy(pk, rho, SEED_BYTES);
     memcpy(sk, rho, SEED_BYTES);
 
@@ -86,6 +87,7 @@ PQ_APART int keygen(key_secrets *work, poly *a, uint8_t *pk, uint8_t *sk, const 
         mldsa_ntt(work->s1[column]);
     }
     make_t(work, a, pk, sk, rho);
+    PQ_PUBLIC(pk, PK_BYTES); /* the public key */
 
     hash_start(&work->sponge, pk, PK_BYTES);
     hash_finish(&work->sponge, sk + SK_TR, DIGEST_BYTES);

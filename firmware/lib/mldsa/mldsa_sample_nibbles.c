@@ -11,7 +11,8 @@ uint8_t *mldsa_sample_nibbles(uint8_t *at, const uint8_t *end, const uint32_t *b
 #pragma GCC unroll 8
         for (int i = 0; i < 8; i++, word >>= 4) {
             *at = (uint8_t)word;
-            at += (word & 15) < limit;
+            /* Which nibbles are rejected is independent of those that are kept. */
+            at = (uint8_t *)pq_public_sum((uintptr_t)at, (word & 15) < limit);
         }
     }
     return at;

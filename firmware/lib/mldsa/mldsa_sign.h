@@ -93,6 +93,8 @@ static void commit(signer *work, kept_matrix *a, uint32_t round)
     hash_start(&work->sponge, work->mu, DIGEST_BYTES);
     pq_sponge_absorb(&work->sponge, (const uint8_t *)work->w1, sizeof work->w1);
     hash_finish(&work->sponge, work->commitment, COMMITMENT_BYTES);
+    /* It goes into the signature, or else it is the hash of a mask that is thrown away. */
+    PQ_PUBLIC(work->commitment, COMMITMENT_BYTES);
 }
 
 /* `count` polynomials from `index` on, of s1 and then s2, as the key has them. */
@@ -129,19 +131,22 @@ PQ_INLINE void times_two_secrets(signer *work, const uint8_t *sk, uint32_t index
 #endif
 }
 
-/* Makes r and z, or returns non-zero. The check that fails most often comes first. */
+/* Makes r and z, or returns non-zero. The check that fails most often comes first. Which polynomial
+ * fails is public, since the chance of that hardly depends on the key. Its values stay secret. */
 PQ_INLINE int is_too_large(signer *work, const uint8_t *sk)
 {
     for (uint32_t row = 0; row < K; row++) {
         if (row % 2 == 0)
             times_two_secrets(work, sk, L + row);
-        if (FOR_SET(mldsa_make_r_of_two)(work->w[row], work->product, MLDSA_SHIFT_OF(row % 2)))
+        const uint32_t shift = MLDSA_SHIFT_OF(row % 2);
+        if (pq_public_if(FOR_SET(mldsa_make_r_of_two)(work->w[row], work->product, shift)))
             return 1;
     }
     for (uint32_t column = 0; column < L; column++) {
         if (column % 2 == 0)
             times_two_secrets(work, sk, column);
-        if (FOR_SET(mldsa_make_z_of_two)(work->z[column], work->product, MLDSA_SHIFT_OF(column % 2)))
+        const uint32_t shift = MLDSA_SHIFT_OF(column % 2);
+        if (pq_public_if(FOR_SET(mldsa_make_z_of_two)(work->z[column], work->product, shift)))
             return 1;
     }
     return 0;
@@ -163,7 +168,7 @@ static int respond(signer *work, const uint8_t *sk)
         const int32_t *ct0 = times_challenge(work, work->product);
         weight += FOR_SET(mldsa_make_hint)(work->hints[row], work->w[row], ct0);
     }
-    return weight > OMEGA;
+    return pq_public_if(weight > OMEGA); /* it decides whether there is another round */
 }
 
 /* Non-zero if a field of a packed s1 or s2 is above 2 eta: if it has its top bit and another. */
@@ -196,7 +201,7 @@ static int read_secret(signer *work, const uint8_t *sk)
     for (uint32_t row = 0; row < K; row += 2)
         transform_two(work, work->s2[row / 2], sk, L + row);
 #endif
-    return damaged != 0;
+    return pq_public_if(damaged); /* it is the same for every proper key */
 }
 
 static void prepare(signer *work, kept_matrix *a, const message *m, const uint8_t *sk,
@@ -205,6 +210,7 @@ static void prepare(signer *work, kept_matrix *a, const message *m, const uint8_
     static const uint32_t zeros[MLDSA_RND_BYTES / 4];
 
     memcpy(work->rho, sk, SEED_BYTES);
+    PQ_PUBLIC(work->rho, SEED_BYTES); /* the seed of A is part of the public key */
     for (uint32_t row = 0; !SMALL && row < K; row++)
         expand_row(a->whole + row * L, work->rho, row, 0, L);
 
@@ -232,6 +238,8 @@ PQ_APART int try_rounds(signer *work, kept_matrix *a, uint8_t *sig, const messag
         commit(work, a, (*rounds)++);
     } while (respond(work, sk));
 
+    PQ_PUBLIC(work->z, sizeof work->z); /* these two are now the signature */
+    PQ_PUBLIC(work->hints, sizeof work->hints);
     memcpy(sig, work->commitment, COMMITMENT_BYTES);
     memcpy(sig + SIG_Z, work->z, sizeof work->z);
     pack_hints(sig + SIG_HINT, *work->hints);

@@ -37,6 +37,13 @@ typedef struct {
     uint32_t difference;
 } ciphertext;
 
+/* The seed of the matrix is part of the public key, even where dk or G's output holds it. */
+PQ_INLINE void set_rho(workspace *w, const void *rho)
+{
+    memcpy(w->rho, rho, SEED_BYTES);
+    PQ_PUBLIC(w->rho, SEED_BYTES);
+}
+
 /* Row i of the matrix, or of its transpose. */
 static void sample_row(workspace *w, uint32_t i, int transposed)
 {
@@ -82,7 +89,7 @@ static void sample_error(workspace *w, uint32_t nonce)
 /* Algorithm 13, from rho and sigma in `hashed`. */
 static void pke_keygen(workspace *w, uint8_t *ek, uint8_t *dk)
 {
-    memcpy(w->rho, w->secret.hashed, SEED_BYTES);
+    set_rho(w, w->secret.hashed);
     for (int i = 0; i < K; i++, dk += POLY_BYTES) {
         int16_t *s = w->secret.vector + i * N;
         sample_transformed_noise(w, s, i);

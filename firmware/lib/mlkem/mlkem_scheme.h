@@ -59,6 +59,7 @@ PQ_APART int keygen(workspace *w, uint8_t *ek, uint8_t *dk, const uint8_t seed[6
     hash(&w->sponge, &G, w->secret.hashed, seed, &rank, 1);
     memcpy(w->secret.message, seed + SEED_BYTES, SEED_BYTES);
     pke_keygen(w, ek, dk);
+    PQ_PUBLIC(ek, EK_BYTES); /* the public key */
     memcpy(dk + DK_EK, ek, EK_BYTES);
     hash_ek(&w->sponge, dk + DK_HASH, ek);
     memcpy(dk + DK_Z, w->secret.message, SEED_BYTES);
@@ -70,11 +71,12 @@ PQ_APART int encaps(workspace *w, uint8_t *c, uint8_t *k, const uint8_t *ek, con
 {
     if (pq_overlap(c, CT_BYTES, k, SEED_BYTES) || decode_checked_row(w->row, N, ek, w->secret.bytes))
         return pq_fail(c, CT_BYTES, k, SEED_BYTES);
-    memcpy(w->rho, ek + VECTOR_BYTES, SEED_BYTES);
+    set_rho(w, ek + VECTOR_BYTES);
     memcpy(w->secret.message, m, SEED_BYTES);
     hash_ek(&w->sponge, w->secret.bytes, ek);
     hash(&w->sponge, &G, w->secret.hashed, w->secret.message, (const uint8_t *)w->secret.bytes, SEED_BYTES);
     pke_encrypt(w, &(ciphertext){c, NULL, 0});
+    PQ_PUBLIC(c, CT_BYTES); /* it is sent in the open */
     memcpy(k, w->secret.hashed, SEED_BYTES);
     return 0;
 }
@@ -96,7 +98,7 @@ PQ_APART int decaps(workspace *w, uint8_t *k, const uint8_t *c, const uint8_t *d
     pke_decrypt(w, c, dk);
     hash(&w->sponge, &G, w->secret.hashed, w->secret.message, dk + DK_HASH, SEED_BYTES);
     decode_row(w, dk + DK_EK);
-    memcpy(w->rho, dk + DK_EK + VECTOR_BYTES, SEED_BYTES);
+    set_rho(w, dk + DK_EK + VECTOR_BYTES);
     pke_encrypt(w, &again);
     hash(&w->sponge, &J, rejection_key, dk + DK_Z, c, CT_BYTES);
     replace_if(again.difference, key, rejection_key);
@@ -104,12 +106,13 @@ PQ_APART int decaps(workspace *w, uint8_t *k, const uint8_t *c, const uint8_t *d
     return 0;
 }
 
-/* The hash check of section 7.3. It reads only the public parts of dk. */
+/* The hash check of section 7.3. It reads only the public parts of dk, so its verdict is public. */
 PQ_APART int hash_is_wrong(pq_sponge *sponge, const uint8_t *dk)
 {
     uint32_t digest[SEED_WORDS], spare[SEED_WORDS];
     hash_ek(sponge, digest, dk + DK_EK);
-    return mlkem_difference(digest, pq_readable(dk + DK_HASH, SEED_BYTES, spare), SEED_BYTES) != 0;
+    const void *const expected = pq_readable(dk + DK_HASH, SEED_BYTES, spare);
+    return pq_public_if(mlkem_difference(digest, expected, SEED_BYTES));
 }
 
 PQ_INLINE int leave(workspace *w, int status)

@@ -37,6 +37,7 @@ static uint64_t number_at(const uint8_t *bytes, int count)
 static void choose(workspace *w, choice *c, const uint8_t *r, const uint8_t *pk, const message *m)
 {
     make_digest(w, c->digest, sizeof c->digest, r, pk, m);
+    PQ_PUBLIC(c->digest, sizeof c->digest); /* the signature shows which leaves it picks */
     const uint8_t *const tree = c->digest + FORS_BYTES;
     c->tree = number_at(tree, TREE_BYTES) & UINT64_MAX >> (64 - TREE_BITS);
     c->leaf = (uint32_t)number_at(tree + TREE_BYTES, LEAF_BYTES) % (1 << TREE_HEIGHT);
@@ -65,6 +66,7 @@ PQ_APART int make_keys(workspace *w, uint8_t *pk, uint8_t *sk, const uint8_t see
     end_hashes(w);
     memcpy(sk, key, SK_BYTES);
     memcpy(pk, key + SK_PK / N, PK_BYTES);
+    PQ_PUBLIC(pk, PK_BYTES); /* the public key */
     return 0;
 }
 
@@ -88,6 +90,7 @@ PQ_APART int make_signature(workspace *w, uint8_t *sig, const message *m, const 
         go_up(w, &c, ++layer);
     }
     end_hashes(w);
+    PQ_PUBLIC(sig - SIG_BYTES, SIG_BYTES); /* the signature */
     return 0;
 }
 

@@ -1,9 +1,10 @@
-/* WOTS+ and XMSS: sections 5 and 6 of FIPS 205. The digits are public, as what they sign is. */
+/* WOTS+ and XMSS: sections 5 and 6 of FIPS 205. */
 #include "slhdsa_merkle.h"
 
 static void take_digits(workspace *w, const value *signed_value)
 {
     const uint8_t *bytes = (const uint8_t *)signed_value;
+    PQ_PUBLIC(signed_value, N); /* a root, which any verifier computes from the signature */
     uint32_t checksum = 2 * N * LAST_STEP;
     for (int i = 0; i < N; i++) {
         checksum -= w->digits[2 * i] = bytes[i] >> 4;

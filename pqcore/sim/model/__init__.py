@@ -21,6 +21,7 @@ class ModelEngine:
 
     def run(self, run: Run) -> None:
         self.prepare(waveforms=run.vcd is not None)
+        run.batch_singly()
         hart = Hart(run, preview=run.check)
         watched, tracing = {FINISHER.base, run.tohost or FINISHER.base}, run.observer is not None
         run.cycle_now = lambda: hart.clock.decode_cycle

@@ -24,7 +24,7 @@ class Register(NamedTuple):
     variable: Node
     reset: int
     next: Term
-    module: Path
+    cell: int  # in the netlist
     own_bits: int  # a mask: slices of one wide register may overlap, and the first has the bit
 
 
@@ -33,14 +33,14 @@ class Write(NamedTuple):
     mask: Term
     address: Term
     word: Term
-    module: Path
+    cell: int  # the memory's
 
 
 class Circuit:
     """Variables are named r0, r1 and so on, memories m0, and inputs i_NAME. Other inputs are 0.
 
     A register of up to `word_bits` stays whole. Others, and assignments, are split into the slices
-    that are read, so that a struct is never packed.
+    that are read, so that a struct is never packed. Without `prints`, a Print is left out.
     """
 
     def __init__(
@@ -50,17 +50,18 @@ class Circuit:
         outputs: Sequence[str],
         *,
         word_bits: int,
+        prints: bool = True,
     ) -> None:
-        netlist = netlist_of(component)
+        netlist = self.netlist = netlist_of(component)
         self._cells, self._top, self._word_bits = netlist.cells, netlist.top, word_bits
-        self._modules = [module.name for module in netlist.modules]
-        self._claimed: Counter[Any] = Counter()  # a mask for each cell
+        self._claimed: Counter[int] = Counter()  # a mask for each cell
         self._terms = Terms()
         self._slices: dict[tuple[int, int, int], Term] = {}
         self._registers: list[tuple[Register, Callable[[], Term]]] = []
         clock = self._top.ports_i.get("clk", (None,))[0]
         for cell in self._cells:
-            if isinstance(cell, nir.Instance) or (hasattr(cell, "format") and not _is_check(cell)):
+            is_print = prints and hasattr(cell, "format") and not _is_check(cell)
+            if is_print or isinstance(cell, nir.Instance):
                 raise UntranslatableError("a Print, a Cover or an Instance")
             if hasattr(cell, "clk") and (cell.clk != clock or cell.clk_edge != "pos"):
                 raise UntranslatableError("another clock")
@@ -94,6 +95,14 @@ class Circuit:
     def checked(self) -> list[Term]:
         return [term for check in self.checks for term in (check.fails, *check.values)]
 
+    def module_of(self, cell: int) -> Path:
+        return self.netlist.modules[self._cells[cell].module_idx].name
+
+    def stores_in(self, is_chosen: Callable[[Path], bool]) -> list[int]:
+        """The cells of the registers and memories in these modules."""
+        cells = {each.cell for each in (*self.registers, *self.writes)}
+        return sorted(cell for cell in cells if is_chosen(self.module_of(cell)))
+
     def _check(self, cell: Any) -> Check:
         chunks = cell.format.chunks if cell.format else ()
         shown = [chunk.value for chunk in chunks if not isinstance(chunk, str)]
@@ -117,11 +126,11 @@ class Circuit:
     def _fill(self, net: Any, width: int) -> Term:
         return self._terms.choose(self._value([net]), ones(width), 0)
 
-    def _register(self, cell: Any, bits: range, reset: int, next_value: Callable[[], Term]) -> Term:
+    def _register(self, cell: int, bits: range, reset: int, next_value: Callable[[], Term]) -> Term:
         variable, mask = Node(f"r{len(self._registers)}", len(bits)), ones(len(bits))
         own = mask & ~(self._claimed[cell] >> bits.start)
         self._claimed[cell] |= mask << bits.start
-        register = Register(variable, reset, 0, self._modules[cell.module_idx], own)
+        register = Register(variable, reset, 0, cell, own)
         self._registers.append((register, next_value))
         return variable
 
@@ -149,13 +158,13 @@ class Circuit:
         if isinstance(cell, nir.FlipFlop) and (is_whole or width > self._word_bits):
             reset = cell.init >> start & ones(stop - start)
             return self._register(
-                cell, range(start, stop), reset, lambda: self._value(cell.data[start:stop])
+                index, range(start, stop), reset, lambda: self._value(cell.data[start:stop])
             )
         if isinstance(cell, nir.Operator) and cell.operator == "m" and width > 64:
             condition, *choices = cell.inputs
             return terms.choose(*map(self._value, (condition, *(x[start:stop] for x in choices))))
         return (
-            self._whole(cell) if is_whole else terms.cut(self._slice(index, 0, width), start, stop)
+            self._whole(index) if is_whole else terms.cut(self._slice(index, 0, width), start, stop)
         )
 
     def _assignments(self, cell: Any, start: int, stop: int) -> Term:
@@ -178,8 +187,8 @@ class Circuit:
             term = self._terms.choose(self._value([earlier]), 0, term)
         return self._terms.choose(self._value([cell.inputs[bit]]), term, 0)
 
-    def _whole(self, cell: Any) -> Term:
-        terms = self._terms
+    def _whole(self, index: int) -> Term:
+        cell, terms = self._cells[index], self._terms
         if isinstance(cell, nir.Operator):
             return self._operator(cell.operator, cell.inputs)
         if isinstance(cell, nir.Part):
@@ -202,14 +211,14 @@ class Circuit:
         def next_value() -> Term:
             return terms.choose(self._value([cell.en]), self._read_through_writes(cell), held)
 
-        held = self._register(cell, range(cell.width), 0, next_value)
+        held = self._register(index, range(cell.width), 0, next_value)
         return held
 
     def _write(self, port: Any) -> Write:
         mask, address, word = map(self._value, (port.en, port.addr, port.data))
         if (depth := self._cells[port.memory].depth) < 1 << len(port.addr):
             mask = self._terms.choose(self._terms.binary("<", address, depth), mask, 0)
-        return Write(f"m{port.memory}", mask, address, word, self._modules[port.module_idx])
+        return Write(f"m{port.memory}", mask, address, word, port.memory)
 
     def _read(self, port: Any) -> Term:
         return self._terms.node(f"m{port.memory}", port.width, self._value(port.addr))

@@ -17,6 +17,8 @@ _WORD_BITS = 64
 # C leaves a shift by the whole width undefined.
 _PRELUDE = """#include <stdint.h>
 #define SHIFT(a, op, b, width) ({ auto by = (b); by < width ? a op by : 0; })
+#define COUNT(index, changes) \\
+    ({ int n = __builtin_popcountg(changes); c->toggles += n; if (c->tally) c->tally[index] += n; })
 """
 
 
@@ -30,10 +32,26 @@ def c_text(
     outputs: Sequence[str],
     counted: Callable[[Path], bool] = lambda module: False,
 ) -> str:
-    """`toggles` counts the bits that change in the registers and memories of `counted` modules."""
-    circuit = Circuit(component, inputs, outputs, word_bits=_WORD_BITS)
+    circuit = circuit_for_c(component, inputs, outputs)
+    return c_of(circuit, circuit.stores_in(counted))
+
+
+def circuit_for_c(
+    component: wiring.Component,
+    inputs: Sequence[str],
+    outputs: Sequence[str],
+    *,
+    prints: bool = True,
+) -> Circuit:
+    return Circuit(component, inputs, outputs, word_bits=_WORD_BITS, prints=prints)
+
+
+def c_of(circuit: Circuit, counted: Sequence[int] = ()) -> str:
+    """`toggles` counts the bits that change in the `counted` registers and memories, which are
+    cells of the netlist. While `tally` points to an array, that has a count for each of them."""
     most_shown = max((len(each.values) for each in circuit.checks), default=0)
-    members = ["uint64_t toggles;", "const char *failure;", f"uint64_t shown[{most_shown + 1}];"]
+    members = ["uint64_t toggles;", "uint32_t *tally;"]
+    members += ["const char *failure;", f"uint64_t shown[{most_shown + 1}];"]
     members += [f"{_type(each.width)} {each.name};" for each in circuit.inputs.values()]
     members += [f"{_type(width_of(term))} o_{name};" for name, term in circuit.outputs.items()]
     members += [f"_Bool set_{name};" for name in circuit.outputs]
@@ -48,13 +66,13 @@ def c_text(
     lines += ["static const struct circuit RESET = {", *initial, "};"]
     lines += [
         "static inline void tick(struct circuit *restrict c) {",
-        *_statements(circuit, counted),
+        *_statements(circuit, {cell: n for n, cell in enumerate(counted)}),
         "}",
     ]
     return "\n".join(lines) + "\n"
 
 
-def _statements(circuit: Circuit, counted: Callable[[Path], bool]) -> list[str]:
+def _statements(circuit: Circuit, counted: dict[int, int]) -> list[str]:
     """Registers that share an enable get one `if`, with all the logic that only they need. So a
     unit that is idle costs nothing."""
     groups: dict[Term, list[Register]] = defaultdict(list)
@@ -94,13 +112,13 @@ def _statements(circuit: Circuit, counted: Callable[[Path], bool]) -> list[str]:
         letters = ", ".join(map(str, template.encode()))
         report = f"static const char text[] = {{{letters}, 0}}; c->failure = text; {shown}"
         always.append(f"if (__builtin_expect({text(fails)}, 0)) {{ {report} }}")
-    for n, (memory, *terms, module) in enumerate(circuit.writes):
+    for n, (memory, *terms, cell) in enumerate(circuit.writes):
         for name, term in zip(("mask", "at", "word"), terms, strict=True):
             always.append(f"const {_type(width_of(term))} {name}{n} = {text(term)};")
         word = f"c->{memory}[at{n}]"
         changes = f"({word} ^ word{n}) & mask{n}"
-        if counted(module):
-            stores.append(_count(changes))
+        if cell in counted:
+            stores.append(f"COUNT({counted[cell]}, {changes});")
         stores.append(f"{word} ^= {changes};")
     for n, (enable, group) in enumerate(groups.items()):
         always.append(f"const int enable{n} = {text(enable)};")
@@ -112,8 +130,9 @@ def _statements(circuit: Circuit, counted: Callable[[Path], bool]) -> list[str]:
         stores.append(f"if (enable{n}) {{")
         for each in group:
             name = each.variable.name
-            if counted(each.module):
-                stores.append(_count(f"(c->{name} ^ next_{name}) & {_spell(each.own_bits, [])}"))
+            if each.cell in counted:
+                changes = f"(c->{name} ^ next_{name}) & {_spell(each.own_bits, [])}"
+                stores.append(f"COUNT({counted[each.cell]}, {changes});")
             stores.append(f"c->{name} = next_{name};")
         stores.append("}")
     return always + guarded + stores
@@ -122,10 +141,6 @@ def _statements(circuit: Circuit, counted: Callable[[Path], bool]) -> list[str]:
 def _is_wide_and_gated(output: Node) -> bool:
     """Such an output is usually zero, and storing all its zeros in every cycle would be slow."""
     return output.name == CHOICE and output.arguments[2] == 0 and output.width > _WORD_BITS
-
-
-def _count(changes: str) -> str:
-    return f"c->toggles += __builtin_popcountg({changes});"
 
 
 def _type(width: int) -> str:

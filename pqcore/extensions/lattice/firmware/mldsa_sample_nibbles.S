@@ -1,5 +1,6 @@
 /* mldsa_sample_nibbles(at in a0, end in a1, block in a2, limit in a3): with paired issue, a nibble
  * a cycle. Every nibble is stored, and the next overwrites one that was rejected. */
+#include <pqcore/marks.h>
 #include <pqcore_isa.inc>
 
     .section .text.mldsa_sample_nibbles, "ax", @progbits
@@ -14,6 +15,7 @@ mldsa_sample_nibbles:
     .irp word, t0, t1
     .rept 8
     sb \word, 0(a0)
+    pq_public_result /* which nibbles are rejected is independent of those that are kept */
     lattice.keep4 a0, \word, a3
     .endr
     .endr
