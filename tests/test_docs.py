@@ -16,16 +16,17 @@ from pqcore.cli.examples import DEMOS
 PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
-def run_python(*arguments, cwd, input=b""):
+def run_python(*arguments, cwd, input=b"", status=0):
     result = subprocess.run([sys.executable, *arguments], cwd=cwd, input=input, capture_output=True)
-    assert result.returncode == 0, (result.stdout + result.stderr).decode()
+    assert result.returncode == status, (result.stdout + result.stderr).decode()
 
 
 def run_line(line, cwd):
     command, _, file = line.partition(" < ")
     words = shlex.split(command, comments=True)
     arguments = words[1:] if words[0] == "python" else ["-m", *words]
-    run_python(*arguments, cwd=cwd, input=(cwd / file).read_bytes() if file else b"")
+    input = (cwd / file).read_bytes() if file else b""
+    run_python(*arguments, cwd=cwd, input=input, status=int(line.endswith("# exits with 1")))
 
 
 def parse(command, *arguments):

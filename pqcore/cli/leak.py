@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import asdict
+from pathlib import Path
 
 import click
 
@@ -14,16 +15,42 @@ from pqcore.leak.report import leak_report
 from pqcore.leak.tracker import Tracker
 from pqcore.sim.run import Run
 
+_TRACES = 10_000
+
 
 @click.command()
 @simulation
+@click.option("--power", is_flag=True, help="Run a t-test on simulated power traces instead.")
+@click.option(
+    "--traces", default=_TRACES, metavar="N", help=f"In each of two sets. Default: {_TRACES:,}."
+)
+@click.option("--seed", default=1, metavar="N", help="Of the random secrets and masks. Default: 1.")
+@click.option(
+    "--plot", type=options.PATH, metavar="FILE", default="tvla.png", help="Default: tvla.png."
+)
+@click.option("--save", type=options.PATH, metavar="DIR", help="Write the traces here, for NumPy.")
 @options.as_json
-def leak(program: Simulation, as_json: bool) -> int:
-    """Check that a program's time does not depend on the bytes that it marks as secret.
+def leak(
+    program: Simulation,
+    power: bool,
+    traces: int,
+    seed: int,
+    plot: Path,
+    save: Path | None,
+    as_json: bool,
+) -> int:
+    """Check that a program's time does not depend on the bytes that it marks with PQ_SECRET.
 
     The exit status is 0 for no leak, and 1 for a leak. The program's own output goes to standard
     error.
     """
+    if power:
+        # Importing SciPy takes a second, which no other command should pay.
+        from pqcore.cli.leak_power import check_power
+
+        return check_power(program, traces, seed, plot, save, as_json=as_json)
+    if given := [each for each in ("traces", "seed", "plot", "save") if options.was_given(each)]:
+        raise PqcoreError(f"--{given[0]} is for the power test. Add --power, or leave it out.")
     return _check_time(program, as_json)
 
 

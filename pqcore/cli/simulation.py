@@ -22,7 +22,7 @@ from pqcore.debug.engine import DebuggedEngine
 from pqcore.sim.console import Console
 from pqcore.sim.contracts import checked_program, note_unused
 from pqcore.sim.engines import ENGINES, check_outputs, run_image
-from pqcore.sim.run import Run
+from pqcore.sim.run import Engine, Run
 from pqcore.toolchain.compiler import find_compiler
 from pqcore.toolchain.elf import Image
 from pqcore.toolchain.firmware import is_elf
@@ -79,6 +79,9 @@ class Simulation:
             yield
         if debugged.was_taken_over:
             self.engine += ", then model"
+
+    def run_on(self, simulator: Engine) -> None:
+        self._simulator = simulator
 
     def run(self, prepare: Callable[[Run], None] | None, *, output: IO[bytes]) -> Run:
         image = self.image

@@ -1,4 +1,4 @@
-"""Follows the secrets of a run. tracker.c does that for each instruction, and stops for the rest."""
+"""Follows the secrets of a run. tracker.c does most of that, and stops here for the rest."""
 
 import ctypes
 import mmap

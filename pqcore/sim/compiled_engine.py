@@ -32,12 +32,14 @@ class CompiledEngine:
         if not hasattr(library, "pq_next_batch"):
             run.batch_singly()
         with ExitStack() as stack:
-            self._simulation = library.pq_create(
-                (ctypes.c_char * len(run.memory)).from_buffer(run.memory)
-            )
+            ram = (ctypes.c_char * len(run.memory)).from_buffer(run.memory)
+            self._simulation = self._create(library, ram)
             stack.callback(library.pq_destroy, self._simulation)
             self._vcd = stack.enter_context(run.vcd.open("wb")) if run.vcd else None
             self._drive(run, library)
+
+    def _create(self, library: ctypes.CDLL, ram: object) -> ctypes.c_void_p:
+        return ctypes.c_void_p(library.pq_create(ram))
 
     def _drive(self, run: Run, library: ctypes.CDLL) -> None:
         self._go_on(run, library, Driver(run), library.pq_run)
@@ -45,7 +47,7 @@ class CompiledEngine:
     def _go_on(
         self, run: Run, library: ctypes.CDLL, driver: Driver, step: Callable[..., bool]
     ) -> None:
-        """Until the driver says that the run is over. `step` is the library's pq_run, or like it."""
+        """Until the driver says that the run is over. `step` is pq_run, or a function like it."""
         simulation, vcd = self._simulation, self._vcd
         cycles = _SLICE_WITH_WAVEFORMS if vcd else _SLICE
         report = ctypes.create_string_buffer(REPORT_BYTES + 3)  # C++ copies whole words

@@ -31,8 +31,8 @@ class Retired(NamedTuple):
         return self.operand0, self.operand1, self.operand2
 
 
-# A record in brief, for an observer that is too busy to take each one in Python. A batch is a run of
-# these, of which some may be invalid.
+# A record in brief, for an observer that is too busy to take each one in Python. A batch is a run
+# of these, of which some may be invalid.
 BRIEF = ("pc", "word", "result0", "result1", "trap", "valid")
 BRIEF_FORMAT = struct.Struct(f"<{len(BRIEF)}I")
 

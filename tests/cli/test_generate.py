@@ -192,4 +192,8 @@ def test_the_library_follows_the_config(tmp_path):
     assert "falcon_ntt" not in second and "mlkem_ntt" in second
     for listed in (first, second):
         needed, defined = ({*re.findall(rf" [{kinds}] (\w+)", listed)} for kinds in ("U", "TWR"))
-        assert needed - defined <= {"memcpy", "memset"}
+        assert needed - defined <= {"memcpy", "memset", "pq_randombytes"}
+        # So a program that draws no randomness links without a generator.
+        members = [each for each in listed.split("\n\n") if "U pq_randombytes" in each]
+        defined_there = re.findall(r" [TW] (\w+)", "".join(members))
+        assert defined_there and all(name.endswith("_random") for name in defined_there)

@@ -25,6 +25,7 @@ def test_runtime_and_benchmarks(cc, name, suite):
 
 PROGRAMS = [
     *sorted(resources.EXAMPLES.glob("*.c")),
+    *sorted(resources.EXAMPLES.glob("leaks/*.c")),
     *(APPS / name for name in DEMOS if ".c" in name),
 ]
 

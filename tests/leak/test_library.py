@@ -4,13 +4,10 @@ from itertools import product
 from pathlib import Path
 
 import pytest
-from support import engine_for
+from leak.tracking import leaks_in
 
 from pqcore import Config
 from pqcore.config import PRESETS
-from pqcore.leak.tracker import Tracker
-from pqcore.sim.console import Console
-from pqcore.sim.engines import run_image
 from pqcore.toolchain.compiler import find_compiler
 from pqcore.toolchain.firmware import build_program
 from pqcore.toolchain.library import private_folders
@@ -27,16 +24,9 @@ SECRETS_LEFT = 3  # each program ends by branching on so many things that must s
 
 
 def leaks_of(source, options, config, cc):
-    image = build_program(HERE / source, config, find_compiler(cc), options=options)
-    trackers = []
-
-    def prepare(run):
-        trackers.append(Tracker(run))
-        run.on_batch = trackers[0].follow
-
-    engine = engine_for(config, "compiled")
-    assert run_image(engine, image, Console(), max_cycles=10**9, prepare=prepare).exit_code == 0
-    return trackers[0].findings.leaks()
+    return leaks_in(
+        build_program(HERE / source, config, find_compiler(cc), options=options), config
+    )
 
 
 def assert_only_the_planted_leaks(leaks):

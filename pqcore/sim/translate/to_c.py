@@ -17,8 +17,14 @@ _WORD_BITS = 64
 # C leaves a shift by the whole width undefined.
 _PRELUDE = """#include <stdint.h>
 #define SHIFT(a, op, b, width) ({ auto by = (b); by < width ? a op by : 0; })
-#define COUNT(index, changes) \\
-    ({ int n = __builtin_popcountg(changes); c->toggles += n; if (c->tally) c->tally[index] += n; })
+#define COUNT(index, changes) ({ \\
+    auto bits = (changes); \\
+    if (bits) { \\
+        int n = __builtin_popcountg(bits); \\
+        c->toggles += n; \\
+        if (c->tally) c->tally[index] += n; \\
+    } \\
+})
 """
 
 

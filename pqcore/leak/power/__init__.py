@@ -1,0 +1,1 @@
+"""`pqcore leak --power`: a fixed-against-random t-test on simulated traces."""

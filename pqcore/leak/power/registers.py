@@ -1,0 +1,88 @@
+"""The hardware registers that a trace counts: their names, and their places in the pipeline."""
+
+import re
+from collections import defaultdict
+from pathlib import PurePath
+from typing import Any, NamedTuple
+
+from pqcore.sim.translate.circuit import Circuit
+from pqcore.sim.translate.terms import CHOICE, Node, Term
+from pqcore.units.netlist import nir
+
+_REGISTER_FILE = "regfile"
+
+
+class HardwareRegister(NamedTuple):
+    name: str  # such as "writeback0.value0_0"
+    # It takes an instruction's data this many cycles after that instruction is in execute.
+    age: int
+
+
+RAM = [HardwareRegister("ram.read_data", 0), HardwareRegister("ram.words", 0)]
+
+
+def registers_of(circuit: Circuit, cells: list[int]) -> list[HardwareRegister]:
+    ages = _ages(circuit)
+    return [HardwareRegister(_name(circuit, cell), ages.get(cell, 0)) for cell in cells]
+
+
+def _name(circuit: Circuit, index: int) -> str:
+    cells = circuit.netlist.cells
+    cell: Any = cells[index]
+    if isinstance(cell, nir.Memory):
+        own = cell.name
+    elif isinstance(cell, nir.SyncReadPort):
+        ports = [x for x in cells if isinstance(x, nir.SyncReadPort) and x.memory == cell.memory]
+        own = f"{cells[cell.memory].name}.read{ports.index(cell)}"
+    else:
+        own = _signal_name(circuit, index)
+    # The shortest end of the module's path that says where it is. A unit's name has a number first.
+    path = ".".join(circuit.module_of(index)[1:])
+    return re.sub(r"^soc\.(core\.(units\.\d+_)?)?", "", path) + f".{own}"
+
+
+def _signal_name(circuit: Circuit, index: int) -> str:
+    """Many signals may be wires from one flip-flop. Its own was made on the same line as it."""
+    netlist = circuit.netlist
+    cell = netlist.cells[index]
+    own = (
+        signal.name
+        for signal in netlist.modules[cell.module_idx].signal_names
+        if signal.src_loc == cell.src_loc
+        and netlist.signals[signal][:1] == (nir.Net.from_cell(index, 0),)
+    )
+    file, line = cell.src_loc
+    return next((x for x in own if not x.startswith("$")), f"({PurePath(file).name}:{line})")
+
+
+def _ages(circuit: Circuit) -> dict[int, int]:
+    """By the shortest path that data takes from the register file, whose output has age -1."""
+    cells = {each.variable.name: each.cell for each in circuit.registers}
+    cells |= {each.memory: each.cell for each in circuit.writes}
+    feeds: dict[int, set[int]] = defaultdict(set)
+    inputs = [(x.cell, x.next) for x in circuit.registers] + [
+        (x.cell, x.word) for x in circuit.writes
+    ]
+    for cell, term in inputs:
+        for name in _data_sources(term) & cells.keys():
+            feeds[cells[name]].add(cell)
+
+    banks = {x.cell for x in circuit.writes if _REGISTER_FILE in circuit.module_of(x.cell)}
+    ages, reached, age = {}, banks, -1
+    while reached := {each for cell in reached for each in feeds[cell]} - ages.keys():
+        ages |= dict.fromkeys(reached, age)
+        age += 1
+    return ages
+
+
+def _data_sources(root: Term) -> set[str]:
+    """The names in a term, other than those that only choose a value or address a memory."""
+    seen, pending = set[Node](), [root]
+    while pending:
+        if isinstance(node := pending.pop(), Node) and node not in seen:
+            seen.add(node)
+            if node.name == CHOICE:
+                pending += node.arguments[1:]
+            elif node.is_binary:
+                pending += node.arguments
+    return {node.name for node in seen}
