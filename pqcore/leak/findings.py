@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from pqcore.errors import PqcoreError
 from pqcore.isa.disassemble import disassemble
-from pqcore.leak.source import has_no_branch
+from pqcore.leak.source import has_no_branch, nearest_with_code
 from pqcore.sim.backtrace import Backtrace
 from pqcore.sim.diagnose import place
 from pqcore.sim.run import Run
@@ -73,8 +73,8 @@ class Findings:
         """In the order in which they first happened."""
         run, found = self._run, dict[tuple[str, ...], Leak]()
         for (kind, calls), times in self._times.items():
-            pc, stack = calls[0], self._backtrace.lines(calls)
-            line = run.image.source_line(pc)
+            pc, shown = calls[0], nearest_with_code(run.image, calls[0])
+            line, stack = run.image.source_line(shown), self._backtrace.lines([shown, *calls[1:]])
             if (key := (kind, line or hex(pc), *stack)) not in found:
                 is_branch = kind is Dependence.BRANCH
                 found[key] = Leak(
