@@ -20,6 +20,7 @@ enum { GENERATOR_STACK_BYTES = 512 }; /* so much of what pq_randombytes leaves i
     uint32_t words[(count) / 4];                                                                   \
     uint8_t *const drawn = (uint8_t *)words;                                                       \
     int status = pq_randombytes(drawn, sizeof words);                                              \
+    PQ_MASK(words, sizeof words); /* they are secret, and new in every call */                     \
     if (status == 0)                                                                               \
         status = call;                                                                             \
     else                                                                                           \

@@ -69,6 +69,11 @@ def _check_time(program: Simulation, as_json: bool) -> int:
             f"{run.image.name} marked no secret, so there is nothing to check. Include <pqcore.h>, "
             "and put PQ_SECRET(pointer, bytes) after the secret is made and before it is used."
         )
+    if folded := findings.names_of(tracker.marks_on_constants & ~tracker.marks_read):
+        raise PqcoreError(
+            f"the secret that is marked in {folded[0]} is const and is never read, so the compiler "
+            "has used its value in advance. Leave out the const."
+        )
     program.summarise(run)
     for mark in findings.names_of(~tracker.marks_read):
         errors.print(f"The secret that was marked in {mark} was never read.")
@@ -82,4 +87,8 @@ def _check_time(program: Simulation, as_json: bool) -> int:
         show_json(setting.document("leak", [asdict(each) for each in leaks]) | totals)
     else:
         click.echo(leak_report(leaks))
+        if run.exit_code:
+            click.echo(
+                f"The program exited with {run.exit_code}. Only the code that ran is checked."
+            )
     return 1 if leaks else 0

@@ -8,7 +8,7 @@ from pqcore.errors import PqcoreError
 from pqcore.isa.disassemble import disassemble
 from pqcore.leak.source import has_no_branch, nearest_with_code
 from pqcore.sim.backtrace import Backtrace
-from pqcore.sim.diagnose import place
+from pqcore.sim.diagnose import place as place_of
 from pqcore.sim.run import Run
 
 _MARK_BITS = 64  # of a set of marks. Any more marks share those bits.
@@ -76,7 +76,7 @@ class Findings:
             pc, shown = calls[0], nearest_with_code(run.image, calls[0])
             line, stack = run.image.source_line(shown), self._backtrace.lines([shown, *calls[1:]])
             if (key := (kind, line or hex(pc), *stack)) not in found:
-                is_branch = kind is Dependence.BRANCH
+                place = run.image.source_place(pc) if kind is Dependence.BRANCH else None
                 found[key] = Leak(
                     kind,
                     pc,
@@ -85,7 +85,8 @@ class Findings:
                     stack,
                     marks=[],
                     times=0,
-                    made_by_compiler=is_branch and has_no_branch(run.image.source_place(pc)),
+                    made_by_compiler=bool(place)
+                    and has_no_branch(place, run.image.names_known_at(pc)),
                 )
             leak = found[key]
             leak.times += times
@@ -97,6 +98,6 @@ def check_marked_bytes(run: Run, mark: str, pc: int, address: int, size: int) ->
     ram = run.config.ram
     if size and not ram.base <= address <= ram.end - size:
         raise PqcoreError(
-            f"{mark} {place(pc, run.image)} marks {size:,} bytes at {address:#x}, which are not "
+            f"{mark} {place_of(pc, run.image)} marks {size:,} bytes at {address:#x}, which are not "
             f"all in RAM. Give it a pointer and then a size, as in {mark}(&key, sizeof key)."
         )

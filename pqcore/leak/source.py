@@ -1,6 +1,7 @@
 """What the C or C++ behind an instruction says."""
 
 import re
+from collections.abc import Container
 from functools import cache
 from pathlib import Path
 
@@ -10,11 +11,17 @@ from pqcore.toolchain.source_lines import SourcePlace
 
 _SUFFIXES = (".c", ".h", ".hpp", *CXX_SUFFIXES)
 _COMMENT_OR_LITERAL = re.compile(
-    r"""//[^\n]*|/\*.*?\*/|"(\\.|[^"\\\n])*"|'(\\.|[^'\\\n])*'""", re.S
+    r"""//.*|(?s:/\*.*?\*/)|"(\\.|[^"\\\n])*"|(?<!\w)'(\\.|[^'\\\n])*'"""
 )
-_BRANCH = re.compile(r"\b(if|for|while|do|switch|case|assert|asm|__asm__)\b|\?|&&|\|\|")
-_DEFINITION = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)((?:\\\n|[^\n])*)", re.M)
-_STATEMENT_END = re.compile(r"[;{}]|^[ \t]*#[^\n]*", re.M)
+_BRANCHING_OPERATOR = re.compile(r"\?|&&|\|\|")
+_WORD = re.compile(r"(?<![\w.'])[A-Za-z_]\w*")
+_PLAIN_WORD = re.compile(
+    r"return|sizeof|const|volatile|static|inline|auto|struct|void|bool|char|short|int|long|float|"
+    r"double|(un)?signed|true|false|NULL|\w+_t|U?INT\d+_(C|MAX|MIN)"
+)
+_DEFINITION = re.compile(r"^#\s*define\s+(\w+)(\([^)]*\))?((?:\\\n|.)*)", re.M)
+_STATEMENT_END = re.compile(r"[;{}]|^#.*", re.M)
+_FOR_HEADING = re.compile(r"\bfor\s*\([^;{}]*;[^;{}]*;")
 
 
 def nearest_with_code(image: Image, address: int) -> int:
@@ -33,8 +40,11 @@ def _is_blank(place: SourcePlace | None) -> bool:
     return _code_of(place.path).split("\n")[place.line - 1 : place.line] in (["}"], ["{"])
 
 
-def has_no_branch(place: SourcePlace | None) -> bool:
-    """It is false when in doubt: for assembly, a file that has gone, or a macro from elsewhere."""
+def has_no_branch(place: SourcePlace | None, declared: Container[str]) -> bool:
+    """`declared` has the program's variables, functions and types, which are no macros.
+
+    It is false when in doubt: for assembly, a file that has gone, or a macro from another file.
+    """
     if place is None or _is_blank(place):
         return False
     code = _code_of(place.path)
@@ -44,28 +54,28 @@ def has_no_branch(place: SourcePlace | None) -> bool:
     # A condition may be spread over several lines, so look at its whole statement.
     before, line, after = lines[: place.line - 1], lines[place.line - 1], lines[place.line :]
     opening = _STATEMENT_END.split("\n".join(before))[-1]
-    is_closed = line.rstrip().endswith((";", "{", "}"))
-    closing = "" if is_closed else _STATEMENT_END.split("\n".join(after))[0]
-    return not _may_branch(f"{opening} {line} {closing}", dict(_DEFINITION.findall(code)))
+    closing = "" if line.endswith((";", "{", "}")) else _STATEMENT_END.split("\n".join(after))[0]
+    macros = {name: (parameters, body) for name, parameters, body in _DEFINITION.findall(code)}
+
+    def is_plain(text: str, parameters: str, expanding: set[str]) -> bool:
+        """A keyword such as `if` is no plain word, and is never declared."""
+        words = set(_WORD.findall(text)) - set(_WORD.findall(parameters))
+        return not _BRANCHING_OPERATOR.search(text) and all(
+            is_plain(macros[word][1], macros[word][0], expanding | {word})
+            if word in macros.keys() - expanding
+            else _PLAIN_WORD.fullmatch(word) or word in declared
+            for word in words
+        )
+
+    return is_plain(f"{opening} {line} {closing}", "", set())
 
 
 @cache
 def _code_of(path: Path) -> str:
-    """Without its comments, literals and indentation, but with every line in its place."""
+    """Every line stays in its place. Comments, literals, indents and a `for`'s semicolons go."""
     if path.suffix.lower() not in _SUFFIXES or not path.is_file():
         return ""
     text = path.read_text(encoding="utf-8-sig", errors="replace")
     code = _COMMENT_OR_LITERAL.sub(lambda found: " " + "\n" * found[0].count("\n"), text)
+    code = _FOR_HEADING.sub(lambda found: found[0].replace(";", ","), code)
     return "\n".join(line.strip() for line in code.split("\n"))
-
-
-def _may_branch(code: str, macros: dict[str, str]) -> bool:
-    if _BRANCH.search(code):
-        return True
-    for name, bracket in re.findall(r"([A-Za-z_]\w*)\s*(\(?)", code):
-        if name in macros:
-            if _may_branch(macros[name], {k: x for k, x in macros.items() if k != name}):
-                return True
-        elif bracket and name.isupper():
-            return True
-    return False

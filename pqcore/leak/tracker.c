@@ -16,7 +16,7 @@ enum stop { AT_END, TO_DECODE, FOR_UNIT, AT_MARK, AT_LEAK, STUCK };
 enum { MEPC, MCAUSE, MTVAL, MSCRATCH }; /* the CSRs that only keep a value */
 
 struct brief {
-    uint32_t pc, word, results[2], trap, valid;
+    uint32_t cycle, pc, word, results[2], trap, valid;
 };
 
 struct decoded {
@@ -88,7 +88,8 @@ static struct word access_for_unit(void *tracker, uint32_t address, int is_write
 }
 
 /* It gives AT_END if all went well. */
-static enum stop use_unit(struct tracker *t, const struct decoded *d, struct tracked results[2])
+static enum stop use_unit(struct tracker *t, const struct decoded *d, const struct brief *retired,
+                          struct tracked results[2])
 {
     struct command command = {.op = d->op, .immediate = d->immediate, .access = access_for_unit, .tracker = t};
     uint64_t marks = 0;
@@ -99,6 +100,8 @@ static enum stop use_unit(struct tracker *t, const struct decoded *d, struct tra
     struct unit *const unit = t->running = t->units[d->detail];
     if (!unit)
         return FOR_UNIT;
+    if (d->keeps_state)
+        unit->idle_until(unit, retired->cycle);
     const int is_another = marks && marks != unit->latest_marks;
     if (!d->keeps_state || (is_another && !unit->keeps_a_secret(unit)))
         unit->marks = 0;
@@ -106,8 +109,10 @@ static enum stop use_unit(struct tracker *t, const struct decoded *d, struct tra
     if (!unit->run(unit, &command))
         return STUCK;
     leak_if(t, command.leaks, command.leaks, unit->marks);
-    for (int n = 0; n < 2; n++) { /* with another secret, a late answer is another cycle's */
-        results[n].word.secret = command.leaks & WAIT ? UINT32_MAX : command.secret_results[n];
+    for (int n = 0; n < 2; n++) {
+        /* An answer that depends on the unit's timing could be any of its secrets. */
+        const int is_timed = command.leaks & WAIT || command.results[n].value != retired->results[n];
+        results[n].word.secret = is_timed && unit->marks ? UINT32_MAX : command.results[n].secret;
         results[n].marks = unit->marks;
     }
     return AT_END;
@@ -173,7 +178,7 @@ static enum stop follow(struct tracker *t, const struct brief *retired)
     struct tracked results[2] = {0};
     t->leaks = 0, t->leaked_marks = 0;
     if (d->action == USES_UNIT) {
-        const enum stop stop = use_unit(t, d, results);
+        const enum stop stop = use_unit(t, d, retired, results);
         if (stop != AT_END)
             return stop;
     } else {

@@ -85,7 +85,7 @@ class Tracker:
         state, count = self._state, len(batch) // BRIEF_FORMAT.size
         state.next = 0
         while (stop := self._library.pq_follow(ctypes.byref(state), batch, count)) != _AT_END:
-            pc, word, *_ = BRIEF_FORMAT.unpack_from(batch, state.next * BRIEF_FORMAT.size)
+            _, pc, word, *_ = BRIEF_FORMAT.unpack_from(batch, state.next * BRIEF_FORMAT.size)
             if stop == _TO_DECODE:
                 self._decode(pc, word)
             elif stop == _FOR_UNIT:

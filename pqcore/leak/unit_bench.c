@@ -3,13 +3,15 @@
  * A secret may go anywhere inside the unit. It leaks if it reaches the handshake, or the address on
  * a coprocessor's port. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "top.c"
 #include "unit_bench.h"
 
 struct bench {
     struct unit unit;
-    struct circuit top;
+    struct circuit top, copy;
+    uint32_t cycle; /* of the program's run. It gets ahead while the unit works. */
 };
 
 static void present(struct circuit *c, const struct command *x, int is_valid)
@@ -39,22 +41,26 @@ static void serve_memory(struct circuit *c, struct command *x)
 /* It goes on until the unit is idle again, so work in the background counts as this instruction's. */
 static int run(struct unit *unit, struct command *x)
 {
-    struct circuit *const c = &((struct bench *)unit)->top;
+    struct bench *const bench = (struct bench *)unit;
+    struct circuit *const c = &bench->top;
     enum { OFFERING, ANSWERING, WORKING } phase = OFFERING;
     present(c, x, 1);
     for (uint32_t cycle = 0; cycle < MAX_CYCLES; cycle++) {
         step(c);
+        bench->cycle += phase != OFFERING;
         if (c->o_secret_done | c->o_secret_busy | c->o_secret_request)
             x->leaks |= WAIT;
         if (phase == OFFERING) {
             x->leaks |= (c->o_secret_ready ? WAIT : 0) | (c->o_secret_illegal ? TRAP : 0);
             if (c->o_ready || c->o_illegal) {
                 present(c, &(struct command){0}, 0);
+                bench->cycle++;
                 phase = c->o_illegal ? WORKING : ANSWERING;
             }
         }
         if (phase == ANSWERING && c->o_done) {
-            x->secret_results[0] = c->o_secret_first, x->secret_results[1] = c->o_secret_second;
+            x->results[0] = (struct word){c->o_first, c->o_secret_first};
+            x->results[1] = (struct word){c->o_second, c->o_secret_second};
             phase = WORKING;
         }
         if (c->o_request) {
@@ -68,10 +74,26 @@ static int run(struct unit *unit, struct command *x)
     return 0;
 }
 
+/* A unit may work on without being busy, so it gets the cycles that it had in the run. */
+static void idle_until(struct unit *unit, uint32_t cycle)
+{
+    struct bench *const bench = (struct bench *)unit;
+    const uint32_t gap = bench->cycle - cycle <= MAX_CYCLES ? 0 : cycle - bench->cycle;
+    for (uint32_t n = 1; n <= gap; n++) {
+        const int looks = n % 64 == 0; /* for whether it has come to rest */
+        if (looks)
+            memcpy(&bench->copy, &bench->top, sizeof bench->top);
+        step(&bench->top);
+        if (looks && !memcmp(&bench->copy, &bench->top, sizeof bench->top))
+            break;
+    }
+    bench->cycle = cycle;
+}
+
 static int keeps_a_secret(struct unit *unit)
 {
-    struct circuit *const c = &((struct bench *)unit)->top;
-    present(c, &(struct command){0}, 0);
+    struct bench *const bench = (struct bench *)unit;
+    struct circuit *const c = memcpy(&bench->copy, &bench->top, sizeof bench->top);
     for (int cycle = 0; cycle < 8; cycle++) /* for its last operands to leave its pipeline */
         step(c);
     return has_a_secret(c);
@@ -79,8 +101,8 @@ static int keeps_a_secret(struct unit *unit)
 
 EXPORT struct unit *pq_create(void)
 {
-    struct bench *const bench = malloc(sizeof *bench);
-    bench->unit = (struct unit){.run = run, .keeps_a_secret = keeps_a_secret};
+    struct bench *const bench = calloc(1, sizeof *bench);
+    bench->unit = (struct unit){.run = run, .idle_until = idle_until, .keeps_a_secret = keeps_a_secret};
     bench->top = RESET;
     return &bench->unit;
 }

@@ -21,11 +21,13 @@ struct command {
     struct word (*access)(void *tracker, uint32_t address, int is_write, struct word written);
     void *tracker;
 
-    uint32_t leaks, secret_results[2]; /* what the unit gives back */
+    uint32_t leaks; /* these two are what the unit gives back */
+    struct word results[2];
 };
 
 struct unit {
     int (*run)(struct unit *unit, struct command *command); /* 0 if it never becomes idle */
+    void (*idle_until)(struct unit *unit, uint32_t cycle);  /* of the program's run */
     int (*keeps_a_secret)(struct unit *unit);
     uint64_t marks;        /* of all that has gone in since it last kept no secret */
     uint64_t latest_marks; /* of the last secret to go in */

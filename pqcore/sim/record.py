@@ -3,6 +3,7 @@
 import struct
 from typing import NamedTuple
 
+from pqcore.isa.fields import WORD_MASK
 from pqcore.isa.privileged import CAUSE_CODE_WIDTH
 
 INTERRUPT_BIT = 1 << CAUSE_CODE_WIDTH
@@ -33,12 +34,12 @@ class Retired(NamedTuple):
 
 # A record in brief, for an observer that is too busy to take each one in Python. A batch is a run
 # of these, of which some may be invalid.
-BRIEF = ("pc", "word", "result0", "result1", "trap", "valid")
+BRIEF = ("cycle", "pc", "word", "result0", "result1", "trap", "valid")
 BRIEF_FORMAT = struct.Struct(f"<{len(BRIEF)}I")
 
 
 def as_batch(record: Retired) -> bytes:
-    return BRIEF_FORMAT.pack(*(getattr(record, name) for name in BRIEF[:-1]), True)
+    return BRIEF_FORMAT.pack(*(getattr(record, name) & WORD_MASK for name in BRIEF[:-1]), True)
 
 
 class Probed(NamedTuple):

@@ -120,6 +120,12 @@ class Image:
         except (ELFError, DWARFError, LookupError):
             return []
 
+    def names_known_at(self, address: int) -> set[str]:
+        try:
+            return self._inlining.names_at(address) | self.symbols.keys()
+        except (ELFError, DWARFError, LookupError):
+            return set()
+
     @cached_property
     def _inlining(self) -> Inlining:
         return Inlining(ELFFile(BytesIO(self.file)).get_dwarf_info())

@@ -23,11 +23,19 @@ class Inlining:
     def __init__(self, dwarf: DWARFInfo) -> None:
         self._units = [(list(_addresses(x.get_top_DIE(), x)), x) for x in dwarf.iter_CUs()]
         self._calls_in = cache(lambda unit: list(_calls(unit)))
+        self._names_in = cache(lambda unit: set(map(_name, unit.iter_DIEs())))
 
     def calls_at(self, address: int) -> list[InlinedCall]:
         """An inner call follows its outer one."""
-        units = (unit for extents, unit in self._units if any(address in x for x in extents))
+        units = self._units_at(address)
         return [call for unit in units for each, call in self._calls_in(unit) if address in each]
+
+    def names_at(self, address: int) -> set[str]:
+        """Of the variables, functions and types in the source file that has this address."""
+        return set[str]().union(*map(self._names_in, self._units_at(address)))
+
+    def _units_at(self, address: int) -> Iterator[CompileUnit]:
+        return (unit for extents, unit in self._units if any(address in x for x in extents))
 
 
 def _calls(unit: CompileUnit) -> Iterator[tuple[range, InlinedCall]]:

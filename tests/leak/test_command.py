@@ -69,11 +69,21 @@ def test_a_branch_of_the_source_and_one_of_the_compiler(write, cc, saved):
         ("#define min(a, b) (a < b ? a : b)\nx = min(a, b); HERE", False),
         ("#define TWICE(a) (2 * a)\nx = TWICE(a); HERE", True),
         ("x = FROM_A_HEADER(a); HERE", False),
+        ("from_a_header(a & 1); HERE", False),
+        ("for (int a = 0;\n  a < b; HERE\n  a++)\n x = 1;", False),
+        ("x = a and b; HERE", False),
+        ("x = 1'000; if (a) x = 2'000; HERE", False),
+        ("x = (uint64_t)a << 0x1Fu; HERE", True),
     ],
 )
 def test_when_the_compiler_is_blamed(write, code, expected):
     line = code[: code.index("HERE")].count("\n") + 1
-    assert has_no_branch(SourcePlace(write("a.c", code.replace(" HERE", "")), line)) is expected
+    assert (
+        has_no_branch(
+            SourcePlace(write("a.c", code.replace(" HERE", "")), line), {*"abcdxy", "puts"}
+        )
+        is expected
+    )
 
 
 def test_a_linked_program_has_its_marks_and_runs_as_usual(tmp_path):
@@ -84,8 +94,21 @@ def test_a_linked_program_has_its_marks_and_runs_as_usual(tmp_path):
 
 def test_a_secret_that_the_program_cannot_depend_on(write):
     code = "#include <pqcore.h>\nstatic const int key = 1;\nint main(void) { PQ_SECRET(&key, 4); return key - 1; }"
-    result = cli("leak", write("folded.c", code))
-    assert "was never read" in result.stderr and "is const" in result.stderr
+    assert_refused(cli("leak", write("folded.c", code)), "folded.c:3", "Leave out the const")
+    result = cli("leak", write("unused.c", code.replace("const", "").replace("key - 1", "5")))
+    assert "was never read" in result.stderr and "exited with 5" in result.stdout
+
+
+def test_randomness_that_the_library_draws_is_secret(write):
+    code = """#include <pqcore.h>
+    #include <pqcore/mlkem.h>
+    int pq_randombytes(uint8_t *out, size_t bytes) { return !memset(out, 7, bytes); }
+    uint8_t ek[MLKEM512_EK_BYTES], dk[MLKEM512_DK_BYTES];
+    int main(void) { mlkem512_keygen_random(ek, dk); ek[ek[0]] = 1; ek[dk[0]] = 2; }"""
+    rows = json.loads(cli("leak", write("a.c", code), "--json").stdout)["rows"]
+    assert [(row["kind"], row["source_line"], row["times"]) for row in rows] == [
+        ("address", "a.c:5", 1)
+    ]
 
 
 def test_bad_input():

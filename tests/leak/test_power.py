@@ -55,6 +55,7 @@ def test_a_masked_operation_leaks_where_both_shares_pass_through_one_register(tm
     rows = json.loads(result.stdout)["rows"]
     row = next(each for each in rows if each["registers"][0] == "writeback0.value1_0")
     assert row["instruction"].startswith("lw t1, 4(") and row["source_line"] == "masked.c:17"
+    assert row["after"].startswith("lw t0, 0(")
 
 
 @pytest.mark.parametrize("traces", [2000, pytest.param(100_000, marks=pytest.mark.slow)])
@@ -156,6 +157,9 @@ def test_a_region_whose_length_varies_is_a_timing_leak(write, tmp_path, body, wo
         ("", "has no mark"),
         ("PQ_SECRET(&key, 4);", "before it had marked a region"),
         (f"PQ_MASK(&mask, 4); {REGION}", "marked no secret"),
+        (f"PQ_SECRET(&key, 4); PQ_TRACE_START(); {REGION}", "a second region"),
+        (f"PQ_SECRET(&key, 4); for (int n = 0; n < 2; n++) {{ {REGION} }}", "a second region"),
+        (f"static const int k = 1; PQ_SECRET(&k, 4); {REGION}", "Leave out the const"),
         (f"PQ_SECRET(0, 4); {REGION}", "not all in RAM"),
         (f"PQ_SECRET(&key, 4); sink = getchar(); {REGION}", "Read all the input first"),
         (
@@ -166,6 +170,13 @@ def test_a_region_whose_length_varies_is_a_timing_leak(write, tmp_path, body, wo
 )
 def test_a_bad_program(write, tmp_path, body, words):
     assert_refused(power(write("bad.c", PROGRAM.format(body)), tmp_path, input="x"), words)
+
+
+def test_the_time_that_the_set_up_takes_is_no_leak_of_the_region(write, tmp_path):
+    body = "PQ_SECRET(&key, 4); for (int n = key & 7; n--;) sink = 1; sink = 1; "
+    code = PROGRAM.format(body + "PQ_TRACE_START(); sink = 2; PQ_TRACE_STOP();")
+    result = power(write("a.c", code), tmp_path, "--traces", 400)
+    assert result.returncode == 0, result.stdout
 
 
 def test_bad_options(write, tmp_path):

@@ -4,7 +4,7 @@ import re
 
 import pytest
 from leak.tracking import leaks_in
-from leak.units import HASTY, STEP, TABLE
+from leak.units import HASTY, QUIET, STEP, TABLE
 from support import ROOT, compiled
 
 from pqcore import Config
@@ -129,6 +129,14 @@ def test_a_wait_that_only_the_units_rtl_shows():
         haste a0 /* wait */
         haste a1"""
     check(body, with_units(HASTY), "model")
+
+
+def test_a_unit_that_works_on_without_being_busy():
+    body = """
+        send a0; div zero, a1, a1; receive t0; beqz t0, 1f /* branch */
+    1:  send a1; div zero, a1, a1; receive t0; beqz t0, 1f
+    1:"""
+    check(body, with_units(QUIET), "model")
 
 
 def test_a_secret_may_address_a_units_own_ram():

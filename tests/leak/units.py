@@ -23,6 +23,20 @@ class Hasty(StatefulUnit):
         return m
 
 
+class Quiet(StatefulUnit):
+    """It takes 20 cycles to show a word, and is never busy."""
+
+    def elaborate(self, platform):
+        m = Module()
+        word, left = Signal(32), Signal(5)
+        m.d.sync += [self.done.eq(self.valid), left.eq(left - left.any())]
+        with m.If(self.valid & self.runs("send")):
+            m.d.sync += [word.eq(self.sources[0]), left.eq(20)]
+        with m.If(left == 1):
+            m.d.sync += self.results[0].eq(word)
+        return m
+
+
 class Table(StatefulUnit):
     """Four words of private RAM."""
 
@@ -57,6 +71,15 @@ def _put(words, index, word):
 
 HASTY = Extension(
     "hasty", [_record("haste", 0, lambda a: None, reads=["rs1"], writes=[])], unit=Hasty
+)
+QUIET = Extension(
+    "quiet",
+    [
+        _record("send", 4, lambda words, a: words.append(a), reads=["rs1"], writes=[]),
+        _record("receive", 5, lambda words: words[-1], reads=[]),
+    ],
+    unit=Quiet,
+    state=lambda: [0],
 )
 TABLE = Extension(
     "table",

@@ -14,6 +14,7 @@ from pqcore.leak.power.sampler import Sampler, Trace
 from pqcore.leak.power.saving import saving
 from pqcore.leak.power.statistics import CUSTOMARY_THRESHOLD, Comparison, threshold
 from pqcore.leak.power.timeline import Timeline
+from pqcore.sim.record import Retired
 from pqcore.sim.run import Run
 from pqcore.toolchain.heartbeat import measured_by
 
@@ -34,6 +35,7 @@ class PowerLeak:
     t_again: float  # in the second set
     registers: list[str]  # the one that leaks most comes first
     instruction: str  # whose data that register takes. A pair is joined by " | ".
+    after: str  # the instruction whose data it had before
     address: int | None
     source_line: str | None
 
@@ -105,14 +107,18 @@ class Experiment:
         # Of two that leak about as much, the one that the data reaches first is the cause.
         most, registers = difference[leaking].max(), self._sampler.registers
         leaking.sort(key=lambda n: (difference[n] < most / 2, registers[n].age, -difference[n]))
-        records = self._timeline.behind(registers[leaking[0]], self._first_cycle + cycle)
-        known, image = self._run.config.instructions, self._run.image
+        records, earlier = self._timeline.behind(registers[leaking[0]], self._first_cycle + cycle)
         return PowerLeak(
             cycle,
             float(self.t[cycle]),
             float(t_again),
             [registers[n].name for n in leaking],
-            " | ".join(disassemble(each.word, known, pc=each.pc) for each in records),
+            self._text(records),
+            self._text(earlier),
             records[0].pc if records else None,
-            image.source_line(records[0].pc) if records else None,
+            self._run.image.source_line(records[0].pc) if records else None,
         )
+
+    def _text(self, records: Sequence[Retired]) -> str:
+        known = self._run.config.instructions
+        return " | ".join(disassemble(each.word, known, pc=each.pc) for each in records)

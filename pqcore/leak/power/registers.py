@@ -21,6 +21,12 @@ class HardwareRegister(NamedTuple):
 RAM = [HardwareRegister("ram.read_data", 0), HardwareRegister("ram.words", 0)]
 
 
+def is_a_counter(circuit: Circuit, cell: int) -> bool:
+    """Of cycles, instructions or time. It would carry the set-up's length into the region."""
+    is_wide = len(circuit.netlist.cells[cell].output_nets(cell)) == 64
+    return is_wide and circuit.module_of(cell)[-1] in ("csr", "timer")
+
+
 def registers_of(circuit: Circuit, cells: list[int]) -> list[HardwareRegister]:
     ages = _ages(circuit)
     return [HardwareRegister(_name(circuit, cell), ages.get(cell, 0)) for cell in cells]

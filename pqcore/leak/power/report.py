@@ -22,7 +22,7 @@ def leak_table(experiment: Experiment) -> Table:
     table = empty_table("cycle")
     for heading in ("t", "again"):
         table.add_column(heading, justify="right")
-    for heading in ("instruction", "source", "hardware register"):
+    for heading in ("instruction", "after", "source", "hardware register"):
         table.add_column(heading)
     for leak in experiment.leaks[:_ROWS]:
         more = len(leak.registers) - _REGISTERS
@@ -30,7 +30,7 @@ def leak_table(experiment: Experiment) -> Table:
             f" and {more} more" if more > 0 else ""
         )
         numbers = f"{leak.cycle:,}", f"{leak.t:.1f}", f"{leak.t_again:.1f}"
-        table.add_row(*numbers, leak.instruction, leak.source_line or "", registers)
+        table.add_row(*numbers, leak.instruction, leak.after, leak.source_line or "", registers)
     return table
 
 

@@ -16,10 +16,11 @@ from pqcore.config import Config
 from pqcore.errors import PqcoreError
 from pqcore.isa import marks
 from pqcore.leak.findings import check_marked_bytes
-from pqcore.leak.power.registers import RAM, HardwareRegister, registers_of
+from pqcore.leak.power.registers import RAM, HardwareRegister, is_a_counter, registers_of
 from pqcore.sim import builders
 from pqcore.sim.compiled_engine import CompiledEngine
 from pqcore.sim.console import Console
+from pqcore.sim.diagnose import place
 from pqcore.sim.driver import Driver
 from pqcore.sim.harness import BATCH_OUTPUTS, INPUTS, OUTPUTS, Harness, is_on_chip
 from pqcore.sim.record import Probed, Retired
@@ -53,6 +54,10 @@ class Trace(NamedTuple):
     by_register: NDArray[np.uint32]  # a row for each cycle that was given to `tally`
     secret: bytes  # all that PQ_SECRET marked, in order
     first_cycle: int
+
+
+class _SecondRegionError(PqcoreError):
+    pass
 
 
 class _NoMoreInput(Console):
@@ -134,7 +139,22 @@ class Sampler(CompiledEngine):
         self._first_mark, run.on_mark, run.console = reached[0], self._at_mark, _NoMoreInput()
         self.watch(None)
         self._check_marks(self.take(Random(0), is_fixed=True))
+        self._look_for_another_region()
         self._experiment(self, run)
+
+    def _look_for_another_region(self) -> None:
+        """A loop around the region would leave all but its first pass untested."""
+        run = self._run
+        self._has_stopped, run.trace_from = False, run.cycle_now() + MAX_REGION
+        self.watch(lambda *_: True)
+        try:
+            self._go_on(run, self._library, self._driver, self._step)
+        except _SecondRegionError:
+            raise
+        except PqcoreError:
+            pass  # no trace goes this far
+        run.trace_from = 0
+        self.watch(None)
 
     def _check_marks(self, trace: Trace) -> None:
         name = self._run.image.name
@@ -151,6 +171,11 @@ class Sampler(CompiledEngine):
         run, recording = self._run, self._recording
         word = run.word_at(mark.mark_pc)
         if marks.TRACE_START.fits(word):
+            if recording.trace:
+                raise _SecondRegionError(
+                    f"PQ_TRACE_START() {place(mark.mark_pc, run.image)} starts a second region, "
+                    "but a test has only one. Put one region around all the code to test."
+                )
             recording.trace, recording.cycles = self._changes.ctypes.data, 0
             self._first_cycle = cycle + 1
         elif marks.TRACE_STOP.fits(word):
@@ -162,6 +187,11 @@ class Sampler(CompiledEngine):
     def _fill(self, mark: Probed, *, is_mask: bool) -> None:
         run, address, size = self._run, mark.mark_address, mark.mark_size
         check_marked_bytes(run, "PQ_MASK" if is_mask else "PQ_SECRET", mark.mark_pc, address, size)
+        if any(address in each for each in run.image.read_only):
+            raise PqcoreError(
+                f"the bytes that are marked {place(mark.mark_pc, run.image)} are const, so the "
+                "compiler may have used their values in advance. Leave out the const."
+            )
         if size and (is_mask or not self._is_fixed):
             offset = address - run.config.ram.base
             self._library.pq_write(self._simulation, offset, self._random.randbytes(size), size)
@@ -173,7 +203,7 @@ class Sampler(CompiledEngine):
 
         def make() -> str:
             circuit = circuit_for_c(Harness(config), INPUTS, OUTPUTS + BATCH_OUTPUTS, prints=False)
-            cells = circuit.stores_in(is_on_chip)
+            cells = [x for x in circuit.stores_in(is_on_chip) if not is_a_counter(circuit, x)]
             return json.dumps([c_of(circuit, cells), registers_of(circuit, cells)])
 
         def write(folder: Path) -> list[str]:

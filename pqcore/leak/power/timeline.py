@@ -32,8 +32,8 @@ class Timeline:
                 self._of_unit[unit].append(step)
         return False
 
-    def behind(self, register: HardwareRegister, cycle: int) -> list[Retired]:
-        """The instruction, or a pair of them. It is empty beyond the last that retired."""
+    def behind(self, register: HardwareRegister, cycle: int) -> tuple[list[Retired], list[Retired]]:
+        """The instruction or pair whose data goes in, and the one whose data that replaces."""
         step = bisect_left(self._steps, cycle)
         is_frozen = self._steps[step : step + 1] != [cycle]
         step -= 1 if is_frozen else register.age  # only the instruction in commit works on then
@@ -41,10 +41,20 @@ class Timeline:
         # A stateful unit may still be at work on an instruction that has long retired.
         unit = register.name.partition(".")[0]
         if register.age > 0 and (count := bisect_right(self._of_unit[unit], step)):
-            records = self._executed[self._of_unit[unit][count - 1]]
-            return [each for each in records if self._stateful_unit(each.word)]
+            steps = self._of_unit[unit]
+            return self._own(steps[count - 1 : count]), self._own(
+                steps[max(count - 2, 0) : count - 1]
+            )
         index = bisect_left(self._order, step)  # a stalled instruction is in execute already
-        return self._executed[self._order[index]] if index < len(self._order) else []
+        return self._at(self._order[index : index + 1]), self._at(
+            self._order[max(index - 1, 0) : index]
+        )
+
+    def _at(self, steps: list[int]) -> list[Retired]:
+        return [each for step in steps for each in self._executed[step]]
+
+    def _own(self, steps: list[int]) -> list[Retired]:
+        return [each for each in self._at(steps) if self._stateful_unit(each.word)]
 
     def _stateful_unit(self, word: int) -> str | None:
         if word not in self._units:
