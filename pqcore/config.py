@@ -51,6 +51,8 @@ PRESETS: dict[str, dict[str, Any]] = {
     "mid": {"extensions": ("pqvalue", "keccak", "lattice"), "options": {"keccak.slices": 8}},
     "max": {"extensions": ("pqvalue", "keccak", "lattice", "clmul", "hqc"), "pairing": "general"},
 }
+FLIP_FLOPS = "flip-flops"
+REGISTER_FILES = ("ram", FLIP_FLOPS)
 TRIMS = {
     "counters": "the counters cannot be written, and their upper halves read zero",
     "mtval": "mtval reads zero",
@@ -73,6 +75,7 @@ class Config:
     options: Mapping[str, Any] | Knobs = ()  # of the extensions, as EXTENSION.OPTION
     library_avoids: Sequence[str] = ()  # instructions that the library does without
     mldsa_form: str = "auto"  # "fast", "small", or for each parameter set by the RAM's size
+    register_file: str = "ram"  # what it is made of: "ram" suits an FPGA, and "flip-flops" a chip
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not self.name.strip() or not self.name.isprintable():
@@ -129,6 +132,9 @@ class Config:
         if (form := str(self.mldsa_form).lower()) not in mldsa_forms.CHOICES:
             raise unknown("mldsa_form", self.mldsa_form, mldsa_forms.CHOICES)
         object.__setattr__(self, "mldsa_form", form)
+        if (made_of := str(self.register_file).lower()) not in REGISTER_FILES:
+            raise unknown("register_file", self.register_file, REGISTER_FILES)
+        object.__setattr__(self, "register_file", made_of)
         object.__setattr__(self, "model", as_knobs(self.model))
         _ = self.timing  # checks the knobs
 
@@ -311,6 +317,7 @@ class Config:
             **({"pairing": self.pairing} if self.paired else {}),
             **({"library_avoids": list(self.library_avoids)} if self.library_avoids else {}),
             **({"mldsa_form": self.mldsa_form} if self.mldsa_form != "auto" else {}),
+            **({"register_file": self.register_file} if self.register_file != "ram" else {}),
             **dict(as_knobs(self.options)),
             **({"model": dict(as_knobs(self.model))} if self.model else {}),
         }
@@ -361,6 +368,15 @@ def with_keys(
 def lacks_option(config: Config, key: str) -> bool:
     """Whether `key` names an extension's option, and is not set in this config."""
     return "." in key and not key.startswith("model.") and key not in dict(config.options)
+
+
+def check_distinct_names(configs: Sequence[Config]) -> None:
+    for first, second in combinations(configs, 2):
+        if first.name == second.name:
+            raise PqcoreError(
+                f"two configs are named {first.name}, so their rows would look alike. Give one a "
+                'name of its own in its file, as in name = "other".'
+            )
 
 
 def preset_like(config: Config) -> str | None:

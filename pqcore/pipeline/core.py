@@ -29,7 +29,7 @@ from amaranth.lib.data import View
 from amaranth.lib.wiring import In, Out
 
 from pqcore import timing
-from pqcore.config import Config
+from pqcore.config import FLIP_FLOPS, Config
 from pqcore.errors import PqcoreError
 from pqcore.isa.privileged import Cause
 from pqcore.memory_map import RAM_BASE, Region
@@ -39,6 +39,7 @@ from pqcore.pipeline.csr import INTERRUPT_LINES
 from pqcore.pipeline.decode import Decode
 from pqcore.pipeline.execute import Execute
 from pqcore.pipeline.fetch import Fetch
+from pqcore.pipeline.flip_flop_file import FlipFlopFile
 from pqcore.pipeline.forwarding import Forwarding
 from pqcore.pipeline.hazards import Hazards
 from pqcore.pipeline.regfile import RegisterFile
@@ -192,7 +193,8 @@ class Core(wiring.Component):
         """A `Forwarding` for each operand. Gives whether one is missing."""
         ports, lanes = self._config.read_ports, self._config.write_ports
         at_once = self.forwarding_class.reads_file_at_once
-        regfile = RegisterFile(read_ports=ports, write_ports=lanes, at_once=at_once)
+        file_class = FlipFlopFile if self._config.register_file == FLIP_FLOPS else RegisterFile
+        regfile = file_class(read_ports=ports, write_ports=lanes, at_once=at_once)
         m.submodules.regfile = self._unless_frozen(regfile)
 
         # The lanes of all pipes, side by side.
@@ -207,7 +209,7 @@ class Core(wiring.Component):
         operands = [(pipe, n) for pipe in self._pipes for n in range(len(pipe.execute.operands))]
         missing: dict[Execute, list[Value]] = {pipe.execute: [] for pipe in self._pipes}
         for port, ((decode, execute, _), index) in enumerate(operands):
-            forwarding = self.forwarding_class(self._slots, lanes)
+            forwarding = self.forwarding_class(self._slots, lanes, regfile.banks)
             m.submodules[f"forwarding{port}"] = self._unless_frozen(forwarding)
             wiring.connect(m, in_flight, forwarding.in_flight)
             wiring.connect(m, forwarding.file, regfile.reads[port])

@@ -31,11 +31,11 @@ class Forwarding(wiring.Component):
 
     reads_file_at_once = False  # the register file answers in the next cycle
 
-    def __init__(self, slots: int, lanes: int) -> None:
+    def __init__(self, slots: int, lanes: int, banks: int) -> None:
         self.place_layout = data.StructLayout(
             {
                 "in_flight": data.ArrayLayout(lanes, slots),  # [slot][lane]
-                "in_file": lanes,  # the register file has a bank for each lane
+                "in_file": banks,  # the register file has a bank for each lane, or one for them all
             }
         )
         super().__init__(
@@ -44,7 +44,7 @@ class Forwarding(wiring.Component):
                 "in_execute": In(REGISTER),
                 "stall": In(1),
                 "in_flight": In(in_flight_signature(slots, lanes)),
-                "file": Out(read_port_signature(lanes)),
+                "file": Out(read_port_signature(banks)),
                 "operand": Out(32),
                 "missing": Out(1),
             }
@@ -94,7 +94,9 @@ class Forwarding(wiring.Component):
         moved = Signal(self.place_layout)
         for slot in range(1, len(place.in_flight)):
             m.d.comb += moved.in_flight[slot].eq(place.in_flight[slot - 1])
-        m.d.comb += moved.in_file.eq(place.in_flight[-1] | place.in_file)
+        written = place.in_flight[-1]
+        to_bank = written if len(written) == len(place.in_file) else written.any()
+        m.d.comb += moved.in_file.eq(to_bank | place.in_file)
         return moved
 
 

@@ -1,7 +1,8 @@
 """A register file with any number of ports, made of RAMs that have one port of each kind.
 
 Each write port has a bank of its own, and a table records which bank wrote each register last.
-Synthesis copies a bank once for each read port.
+Synthesis copies a bank once for each read port. That suits an FPGA, and flip_flop_file.py
+has the register file for a chip.
 """
 
 from amaranth.hdl import Cat, Const, Module, Signal
@@ -39,13 +40,17 @@ class RegisterFile(wiring.Component):
     writes: list[data.View]
 
     def __init__(self, *, read_ports: int, write_ports: int, at_once: bool) -> None:
-        self._read_domain = "comb" if at_once else "sync"
+        self._at_once, self.banks = at_once, self.banks_for(write_ports)
         super().__init__(
             {
-                "reads": In(read_port_signature(write_ports)).array(read_ports),
+                "reads": In(read_port_signature(self.banks)).array(read_ports),
                 "writes": In(RESULT).array(write_ports),
             }
         )
+
+    @staticmethod
+    def banks_for(write_ports: int) -> int:
+        return write_ports
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -59,7 +64,7 @@ class RegisterFile(wiring.Component):
                 write.data.eq(result.value),
             ]
             for port in self.reads:
-                read = memory.read_port(domain=self._read_domain)
+                read = memory.read_port(domain="comb" if self._at_once else "sync")
                 m.d.comb += [read.addr.eq(port.number), port.words[bank].eq(read.data)]
 
         # Each bank but the first has a bit for each register. The first has what no other has.

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations, product
+from itertools import product
 
-from pqcore.config import Config, lacks_option, with_keys
+from pqcore.config import Config, check_distinct_names, lacks_option, with_keys
 from pqcore.errors import PqcoreError
 
 MAX_POINTS = 1000  # counted once for each board
@@ -43,12 +43,7 @@ def points(
         )
     if "name" in axes:
         raise PqcoreError("name changes nothing in a core, so it cannot be swept. Leave it out.")
-    for first, second in combinations(bases, 2):
-        if first.name == second.name:
-            raise PqcoreError(
-                f"two configs are named {first.name}, so their rows would look alike. Give one a "
-                'name of its own in its file, as in name = "other".'
-            )
+    check_distinct_names(bases)
     found = []
     for base, combination in product(bases, product(*axes.values())):
         chosen = dict(zip(axes, combination, strict=True))
