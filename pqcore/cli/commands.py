@@ -10,6 +10,7 @@ import click
 from amaranth.hdl import UnusedElaboratable
 
 from pqcore.cli import (
+    area,
     bench,
     build,
     compile,
@@ -35,6 +36,7 @@ _PIPE_CLOSED = 141  # as a shell reports SIGPIPE
 
 
 _COMMANDS = [
+    area.area,
     bench.bench,
     build.build,
     compile.compile_,

@@ -1,0 +1,1 @@
+"""What a core would take on a chip: `pqcore area`."""

@@ -1,0 +1,90 @@
+"""A core's area, as rows whose keys are in docs/area.md."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from pqcore.area.delay import longest_path
+from pqcore.area.library import Library
+from pqcore.area.parts import TOTAL, Design, design_of
+from pqcore.area.synthesis import MEMORY, Instance, Netlist, synthesise
+from pqcore.config import Config
+from pqcore.toolchain import yowasp
+from pqcore.toolchain.cache import cached, folder_digest
+from pqcore.toolchain.progress import log
+
+Row = dict[str, Any]
+
+_FILE = "area.json"
+
+
+@dataclass(frozen=True)
+class Area:
+    rows: list[Row]  # one for each part and unit, and then the total
+    memories: list[Row]
+    longest_path: list[str]  # the parts along it; none without a real library
+
+    @property
+    def total(self) -> Row:
+        return self.rows[-1]
+
+
+def measure(config: Config, library: Library) -> Area:
+    design = design_of(config)
+
+    def build(folder: Path) -> None:
+        log.info("Mapping %s to the %s library with Yosys", config.name, library.name)
+        with TemporaryDirectory(dir=folder) as work:  # a netlist is too large to keep
+            area = area_of(design, synthesise(design, library, Path(work)), library)
+        (folder / _FILE).write_text(json.dumps(asdict(area)), encoding="utf-8", newline="\n")
+
+    # Yosys's part of the library has no set-up times, so the cells are in the key too.
+    key = [design.rtlil, repr(design.modules), library.text, repr(library.cells)]
+    key += [folder_digest(Path(__file__).parent, "*.py"), yowasp.package_version("yosys")]
+    return Area(**json.loads((cached("area", key, build) / _FILE).read_bytes()))
+
+
+def area_of(design: Design, netlist: Netlist, library: Library) -> Area:
+    rows = [
+        part._asdict() | _figures([x for x in netlist.instances if x.part == part], library)
+        for part in design.modules
+    ]
+    total = {"name": TOTAL, "kind": TOTAL} | _figures(netlist.instances, library)
+    # So that a column adds up, whatever was rounded.
+    total["gate_equivalents"] = sum(row["gate_equivalents"] for row in rows)
+    memories = [_memory(each) for each in netlist.instances if each.type == MEMORY]
+    if not library.nanoseconds:
+        return Area([*rows, total], memories, [])
+    path = longest_path(netlist, library)
+    return Area([*rows, total | {"delay_ns": round(path.nanoseconds, 3)}], memories, path.parts)
+
+
+def _figures(instances: Sequence[Instance], library: Library) -> Row:
+    cells = [library.cells[each.type] for each in instances if each.type != MEMORY]
+    area = sum(cell.area for cell in cells)
+    return {
+        "gate_equivalents": round(area / library.nand.area),
+        "cells": len(cells),
+        "flip_flops": sum(cell.is_flip_flop for cell in cells),
+        "memory_bits": sum(_memory(each)["bits"] for each in instances if each.type == MEMORY),
+        "area_um2": round(area, 2) if library.nanoseconds else None,
+        "delay_ns": None,
+    }
+
+
+def _memory(instance: Instance) -> Row:
+    words, width, reads, writes = (
+        int(instance.parameters[key], 2) for key in ("SIZE", "WIDTH", "RD_PORTS", "WR_PORTS")
+    )
+    return {
+        "unit": instance.part.name,
+        "name": instance.name.split(".", 2)[-1],  # after `units` and the unit's own name
+        "words": words,
+        "width": width,
+        "bits": words * width,
+        "read_ports": reads,
+        "write_ports": writes,
+    }
