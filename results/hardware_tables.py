@@ -50,6 +50,6 @@ def tools() -> str:
             versions = record.output["tools"]
             names |= {f"{x} {versions[x]}" for x in versions if x not in ("pqcore", "python")}
             # The firmware does not change a clock or an area.
-            if not measurement.is_build:
+            if not measurement.is_build and "compiler" in record.output:
                 names.add(record.output["compiler"])
     return table(["Tools that made these figures"], ([name] for name in sorted(names)))

@@ -1,6 +1,7 @@
 """Makes records: by running a measurement's command, or from the output of an earlier build."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -35,6 +36,8 @@ def run(measurement: Measurement) -> bool:
         printed = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, check=False).stdout
     if not printed:
         return False
+    # An extension's file is printed with its whole path, which differs from clone to clone.
+    printed = printed.replace(json.dumps(f"{ROOT}{os.sep}")[1:-1].encode(), b"")
     seconds = round(time.monotonic() - start)
     record = Record(measurement.command, sources, seconds, json.loads(printed))
     records.save(measurement.name, record)

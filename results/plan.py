@@ -48,6 +48,18 @@ SETS = {
     ("hqc", "5"): ("horcrux", "max"),
 }
 
+# The cores that the papers' area tables need beside the presets. Each is a preset, with keys to set
+# and a file of results/ports to add.
+CORES = {
+    **{preset: (preset, (), None) for preset in PRESETS},
+    "three_reads": ("rv32im", (), "results/ports/three_reads.py"),
+    "two_writes": ("rv32im", (), "results/ports/two_writes.py"),
+    "one_cycle": ("pqvalue", ("butterfly_latency=1",), None),
+    "paired": ("rv32im", ("pairing=loads+stores",), None),
+}
+OSU018 = "/usr/share/qflow/tech/osu018/osu018_stdcells.lib"  # of Debian's qflow-tech-osu018
+HORCRUX_LUTS = "luts.horcrux"
+
 # Other people's systems, and the arguments of results.systems for each.
 _MEMORIES = {"nocache": "--icache 0", "cache": "", "tcm": "--tcm 256K"}
 SYSTEMS = {
@@ -79,6 +91,10 @@ class Measurement:
     @property
     def is_build(self) -> bool:
         return self.arguments[0] == "build"
+
+    @property
+    def kind(self) -> str:
+        return self.name.partition(".")[0]
 
 
 def _bench(name: str, options: str = "", engine: str = "compiled") -> Measurement:
@@ -116,6 +132,14 @@ def _measurements() -> Iterator[Measurement]:
     yield _bench("lattice")
     for name, line in SYSTEMS.items():
         yield Measurement(f"system.{name}", tuple(line.split()), "results.systems")
+    for name, (preset, settings, extension) in CORES.items():
+        line = " ".join([f"area --config {preset}", *(f"--set {each}" for each in settings)])
+        line += f" --extension {extension}" if extension else ""
+        yield Measurement(f"area.generic.{name}", (*line.split(), "--json"))
+    for preset in PRESETS:
+        line = f"area --config {preset} --liberty {OSU018} --json"
+        yield Measurement(f"area.osu018.{preset}", tuple(line.split()))
+    yield Measurement(HORCRUX_LUTS, ("horcrux",), "results.unit_luts")
     for board, preset in DESIGNS:
         for seed in SEEDS:
             line = f"build --board {board} --config {preset} --seed {seed} --json"

@@ -3,7 +3,7 @@
 import json
 
 from pqcore.config import PRESETS
-from pqcore.sweep.plan import mark_front
+from pqcore.sweep.costs import mark_front
 from pqcore.sweep.plot import save_plot
 from pqcore.toolchain.cache import digest
 from results import ROOT

@@ -19,6 +19,12 @@ def test_a_printed_config_loads_as_itself(write):
     assert pickle.loads(pickle.dumps(config)) == config
 
 
+def test_only_a_register_file_of_flip_flops_is_written_down(write):
+    config = Config.preset("rv32im", register_file="Flip-Flops")
+    assert Config.load(write("c.toml", config.to_toml())).register_file == "flip-flops"
+    assert "register_file" not in Config.preset("rv32im").settings()
+
+
 def test_a_file_as_windows_saves_it(write):
     path = write("Zoë Li/My Core.TOML", '\ufeffBase = "PQValue1"\r\nRAM_size = "64 kib"\r\n')
     assert Config.load(path) == Config.preset("pqvalue1", name="My Core", ram_size=65536)
@@ -38,6 +44,7 @@ def test_a_larger_extension_takes_the_place_of_its_part():
         ('extensions = ["nope"]', "unknown extension 'nope'"),
         ('ram_size = "50K"', 'multiple of 4K .* "48K" or "52K"'),
         ('ram_size = "1024M"', "to 64M"),
+        ('register_file = "latches"', "unknown register_file 'latches'.* ram, flip-flops"),
         ("format = 2", "upgrade pqcore"),
         ("name = ", "not valid TOML"),
         ("name = 'a'\nNAME = 'b'", "twice"),

@@ -5,13 +5,13 @@ counts, or at a port or a memory. The clock is ideal, and wires add no load.
 """
 
 from collections import defaultdict
-from graphlib import TopologicalSorter
+from graphlib import CycleError, TopologicalSorter
 from itertools import groupby
 from typing import NamedTuple
 
-from pqcore.area.cells import EDGES
-from pqcore.area.library import Library
+from pqcore.area.cells import EDGES, SENSES, Library
 from pqcore.area.synthesis import MEMORY, Instance, Net, Netlist
+from pqcore.errors import PqcoreError
 
 Edge = tuple[Net, int]  # a net that rises or falls
 
@@ -28,7 +28,6 @@ class LongestPath(NamedTuple):
 
 
 def longest_path(netlist: Netlist, library: Library) -> LongestPath:
-    assert library.nanoseconds
     cells = [each for each in netlist.instances if each.type != MEMORY]
     drivers = {
         net: each
@@ -52,7 +51,7 @@ def longest_path(netlist: Netlist, library: Library) -> LongestPath:
     while step and step[0] in drivers:
         parts.append(drivers[step[0]].part.name)
         step = arrivals[step].cause
-    return LongestPath(time * library.nanoseconds, [name for name, _ in groupby(reversed(parts))])
+    return LongestPath(time, [name for name, _ in groupby(reversed(parts))])
 
 
 def _arrivals(
@@ -69,13 +68,23 @@ def _arrivals(
         cell = library.cells[driver.type]
         sources[net] = [] if cell.is_flip_flop else [driver.pins[pin][0] for pin in cell.loads]
 
+    try:
+        order = [net for net in TopologicalSorter(sources).static_order() if net in drivers]
+    except CycleError as error:
+        parts = ", ".join(sorted({drivers[net].part.name for net in error.args[1]}))
+        raise PqcoreError(
+            f"the netlist has a loop of gates through {parts}, so it has no delay. Put a register "
+            "in the loop, or leave out --liberty."
+        ) from None
+
     arrivals: dict[Edge, Arrival] = defaultdict(Arrival)
-    for net in filter(drivers.__contains__, TopologicalSorter(sources).static_order()):
+    for net in order:
         driver = drivers[net]
         cell = library.cells[driver.type]
         for arc in (each for each in cell.arcs if driver.pins.get(each.output) == [net]):
             source, load = driver.pins[arc.source][0], loads[net, arc.edge]
-            for cause in [None] if cell.is_flip_flop else [(source, x) for x in arc.causes]:
+            causes = SENSES[arc.sense][arc.edge]
+            for cause in [None] if cell.is_flip_flop else [(source, x) for x in causes]:
                 before, latest = arrivals[cause] if cause else Arrival(), arrivals[net, arc.edge]
                 time = before.time + arc.delay.at(before.slew, load)
                 slew = max(latest.slew, arc.slew.at(before.slew, load))

@@ -3,12 +3,9 @@
 import re
 from collections.abc import Sequence
 
-# Bit n of a table is the output when the inputs, with the first as the lowest bit, spell n.
-BUFFER, INVERTER, NAND = 0b10, 0b01, 0b0111
-
 
 def truth_table(function: str, inputs: Sequence[str]) -> int:
-    """Raises ValueError unless the text is a function of these inputs."""
+    """Its bit n is the output when the inputs, with the first as the lowest bit, spell n."""
     rows = range(2 ** len(inputs))
     ones = 2 ** len(rows) - 1
     values = {"0": 0, "1": ones}
@@ -52,8 +49,8 @@ def truth_table(function: str, inputs: Sequence[str]) -> int:
 
     try:
         table = either()
+        if tokens == [")"]:
+            return table
     except (KeyError, IndexError, RecursionError):
-        raise ValueError(function) from None
-    if tokens != [")"]:
-        raise ValueError(function)
-    return table
+        pass
+    raise ValueError(f"{function!r:.60} is no function of its inputs")

@@ -32,14 +32,6 @@ class Group:
     def all(self, kind: str) -> list["Group"]:
         return [each for each in self.groups if each.kind == kind]
 
-    def text(self) -> str:
-        lines = [f"{self.kind} ({self.name}) {{"]
-        for key, value in self.simple.items():
-            is_word = re.fullmatch(r"[\w.+-]+", value) and key != "function"
-            lines.append(f"{key} : {value};" if is_word else f'{key} : "{value}";')
-        lines += [f"{key} ({value});" for key, value in self.lists.items()]
-        return "\n".join([*lines, *(each.text() for each in self.groups), "}"])
-
 
 def parse(text: str) -> Group:
     """The file's `library` group."""
@@ -50,7 +42,8 @@ def parse(text: str) -> Group:
     while (position := _after_gap(text, position)) < len(text):
         found = _STATEMENT.match(text, position)
         if not found or (found["end"] and len(nest) == 1):
-            if text.count("{") > text.count("}"):
+            is_open = len(nest) > 1 or not file.groups
+            if is_open and text.find("}", position) < 0:
                 break
             line, start = text.count("\n", 0, position) + 1, text[position : position + 40]
             raise LibertyError(f"is damaged at line {line}, near {start.splitlines()[0]!r}")

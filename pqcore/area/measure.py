@@ -7,8 +7,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from pqcore.area.cells import Library
 from pqcore.area.delay import longest_path
-from pqcore.area.library import Library
 from pqcore.area.parts import TOTAL, Design, design_of
 from pqcore.area.synthesis import MEMORY, Instance, Netlist, synthesise
 from pqcore.config import Config
@@ -41,10 +41,14 @@ def measure(config: Config, library: Library) -> Area:
             area = area_of(design, synthesise(design, library, Path(work)), library)
         (folder / _FILE).write_text(json.dumps(asdict(area)), encoding="utf-8", newline="\n")
 
-    # Yosys's part of the library has no set-up times, so the cells are in the key too.
-    key = [design.rtlil, repr(design.modules), library.text, repr(library.cells)]
-    key += [folder_digest(Path(__file__).parent, "*.py"), yowasp.package_version("yosys")]
-    return Area(**json.loads((cached("area", key, build) / _FILE).read_bytes()))
+    folder = cached("area", [*content_of(design), *library.content()], build)
+    return Area(**json.loads((folder / _FILE).read_bytes()))
+
+
+def content_of(design: Design) -> list[str]:
+    """All but the library that its area depends on: the hardware, this package and Yosys."""
+    method = folder_digest(Path(__file__).parent, "*.py")
+    return [design.rtlil, repr(design.modules), method, yowasp.package_version("yosys")]
 
 
 def area_of(design: Design, netlist: Netlist, library: Library) -> Area:
@@ -56,7 +60,7 @@ def area_of(design: Design, netlist: Netlist, library: Library) -> Area:
     # So that a column adds up, whatever was rounded.
     total["gate_equivalents"] = sum(row["gate_equivalents"] for row in rows)
     memories = [_memory(each) for each in netlist.instances if each.type == MEMORY]
-    if not library.nanoseconds:
+    if not library.is_real:
         return Area([*rows, total], memories, [])
     path = longest_path(netlist, library)
     return Area([*rows, total | {"delay_ns": round(path.nanoseconds, 3)}], memories, path.parts)
@@ -70,7 +74,7 @@ def _figures(instances: Sequence[Instance], library: Library) -> Row:
         "cells": len(cells),
         "flip_flops": sum(cell.is_flip_flop for cell in cells),
         "memory_bits": sum(_memory(each)["bits"] for each in instances if each.type == MEMORY),
-        "area_um2": round(area, 2) if library.nanoseconds else None,
+        "area_um2": round(area, 2) if library.is_real else None,
         "delay_ns": None,
     }
 

@@ -9,7 +9,7 @@ from typing import Any
 from rich import box
 from rich.table import Table
 
-from pqcore.area.library import Library
+from pqcore.area.cells import Library
 from pqcore.area.measure import Area, Row
 from pqcore.area.parts import as_on_a_chip
 from pqcore.config import Config
@@ -32,7 +32,7 @@ _MEMORY_FIGURES = ("words", "width", "bits", "read_ports", "write_ports")
 
 def unit_of_area(library: Library) -> str:
     """A sentence that says what a gate equivalent is."""
-    if not library.nanoseconds:
+    if not library.is_real:
         return "A gate equivalent is four transistors: a two-input NAND gate of static CMOS."
     nand = library.nand
     return f"A gate equivalent is {nand.area:g} um^2: the gate {nand.name} of {library.name}."
@@ -55,7 +55,7 @@ class Report:
 
     def document(self) -> dict[str, Any]:
         library = self.library
-        nand_um2 = library.nand.area if library.nanoseconds else None
+        nand_um2 = library.nand.area if library.is_real else None
         return {
             "format": FORMAT,
             "rows": self.rows(),

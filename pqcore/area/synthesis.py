@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pqcore.area.library import Library
+from pqcore.area.cells import BUFFER, Library
+from pqcore.area.for_yosys import liberty_text
 from pqcore.area.parts import Design, Part
 from pqcore.errors import PqcoreError
 from pqcore.toolchain import yowasp
@@ -37,22 +38,22 @@ class Netlist:
 
 def synthesise(design: Design, library: Library, folder: Path) -> Netlist:
     """It works in `folder`, and leaves Yosys's netlist there as top.json."""
-    mapping = _MAPPING + (_BUFFERING if library.nanoseconds else ())
+    mapping = _MAPPING + (_BUFFERING if library.is_real else ())
     files = {
         "top.il": design.rtlil,
-        "cells.lib": library.text,
+        "cells.lib": liberty_text(library.cells.values()),
         "top.ys": "\n".join(_passes(design)),
         "top.abc": "\n".join(mapping),
         # ABC buffers a flip-flop's output, or a part's input, only if it knows what drives that.
-        "top.constr": f"set_driving_cell {library.buffer.name}",
+        "top.constr": f"set_driving_cell {library.alike(BUFFER)[0].name}",
     }
     for name, text in files.items():
         (folder / name).write_text(text + "\n", encoding="utf-8", newline="\n")
     try:
         # Once ABC has run, this Yosys prints nothing more. Its errors reach only the log.
         yowasp.run("yosys", ["-q", "-l", "yosys.log", "-s", "top.ys"], folder)
-    except yowasp.ToolError as error:
-        raise _failure(library, folder, error) from None
+    except yowasp.ToolError:
+        raise _failure(library, folder) from None
 
     top: dict[str, Any] = json.loads((folder / "top.json").read_bytes())["modules"]["top"]
     parts = list(design.modules)
@@ -109,9 +110,10 @@ def _passes(design: Design) -> list[str]:
     ]
 
 
-def _failure(library: Library, folder: Path, error: Exception) -> PqcoreError:
+def _failure(library: Library, folder: Path) -> PqcoreError:
     log = folder / "yosys.log"
     lines = log.read_text("utf-8", "replace").splitlines() if log.exists() else []
-    reason = next((line for line in lines if "ERROR" in line), str(error)).rstrip(".")
+    errors = (line.partition("ERROR: ")[2] for line in lines if "ERROR: " in line)
+    reason = next(errors, "it crashed, or was killed").rstrip(".")
     cure = "Use a library with a plain flip-flop and the usual gates, and units of plain logic."
     return PqcoreError(f"Yosys cannot map the core to the library {library.name}: {reason}. {cure}")

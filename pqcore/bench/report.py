@@ -47,12 +47,17 @@ class Setting:
         if self.port and len(self.configs) > 1:
             lines.append("Every column ran on that one core, with only its config's instructions.")
         for config in self.configs:
-            preset = Config.preset(config.name if config.name in PRESETS else "rv32im").settings()
             # A board does not tell the options of its units.
-            keys = (replace(config, options=()) if self.port else config).settings().items()
-            if changes := [f"{k} = {v}" for k, v in keys if k != "name" and preset.get(k) != v]:
-                lines.append(f"{config.name} has {', '.join(changes)}.")
+            lines += notes_of_changes(replace(config, options=()) if self.port else config)
         return lines
+
+
+def notes_of_changes(config: Config) -> list[str]:
+    """How a config differs from the preset of its name, if it does."""
+    preset = Config.preset(config.name if config.name in PRESETS else "rv32im").settings()
+    keys = config.settings().items()
+    changes = [f"{k} = {v}" for k, v in keys if k != "name" and preset.get(k) != v]
+    return [f"{config.name} has {', '.join(changes)}."] if changes else []
 
 
 def empty_table(first_heading: str) -> Table:

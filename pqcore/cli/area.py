@@ -5,10 +5,12 @@ from pathlib import Path
 
 import click
 
+from pqcore.area.cells import Library
 from pqcore.area.generic import generic_library
-from pqcore.area.library import Library, load_library
+from pqcore.area.library import load_library
 from pqcore.area.measure import measure
 from pqcore.area.report import CSV_OPENING, Report
+from pqcore.bench.report import notes_of_changes
 from pqcore.cli import options
 from pqcore.cli.display import progress, show_json, show_table
 from pqcore.config import DEFAULT_PRESET, Config, check_distinct_names
@@ -57,4 +59,5 @@ def area(
     for table in report.tables():
         show_table(table)
         click.echo()
-    click.echo("\n".join(report.notes()))
+    changes = (note for config in chosen for note in notes_of_changes(config))
+    click.echo("\n".join([*report.notes(), *changes]))

@@ -7,15 +7,19 @@ from pathlib import Path
 
 import click
 
+from pqcore.area.cells import Library
+from pqcore.area.report import unit_of_area
 from pqcore.bench.report import Setting
 from pqcore.cli import options
+from pqcore.cli.area import liberty_option, library_in
 from pqcore.cli.display import errors, progress, show_json, show_table
 from pqcore.config import DEFAULT_PRESET, Config
 from pqcore.errors import PqcoreError
 from pqcore.fpga.board import load_board
 from pqcore.sweep import jobs, plot, space, suites, tables
 from pqcore.sweep.cluster import on_cluster
-from pqcore.sweep.plan import Plan, Row
+from pqcore.sweep.costs import Row
+from pqcore.sweep.plan import Plan
 from pqcore.toolchain import yowasp
 from pqcore.toolchain.flags import Flags
 from pqcore.toolchain.isolated import in_parallel
@@ -45,6 +49,12 @@ from pqcore.toolchain.outputs import check_distinct, check_output
     metavar="N",
     help="Place and route with seeds 1 to N; 0 gives only the area. Default: 1.",
 )
+@click.option(
+    "--area",
+    type=click.Choice(["luts", "gates"], case_sensitive=False),
+    help="Weigh points by a board's LUTs, or by gate equivalents. Default: luts.",
+)
+@liberty_option
 @options.engine("compiled")
 @options.compiler
 @options.jobs
@@ -63,6 +73,8 @@ def sweep(
     max_cycles: int | None,
     board_names: Sequence[str],
     seeds: int | None,
+    area: str | None,
+    liberty: Path | None,
     engine: str,
     cc: str | None,
     flags: Flags,
@@ -77,9 +89,14 @@ def sweep(
 
     Finished points are cached, so the same command resumes an interrupted sweep.
     """
-    if not board_names and (image or seeds):
-        raise PqcoreError("--plot and --seeds need place and route. Add --board ulx3s.")
-    if image and seeds == 0:
+    if liberty and (board_names or area == "luts"):
+        raise PqcoreError("--liberty gives a chip's area and clock. Leave out --board and --area.")
+    in_gates = area == "gates" or liberty is not None
+    if not board_names and (seeds or area == "luts"):
+        raise PqcoreError("--seeds and --area luts need an FPGA. Add --board ulx3s.")
+    if image and not board_names and not in_gates:
+        raise PqcoreError("--plot needs each point's area. Add --board ulx3s, or --area gates.")
+    if image and seeds == 0 and not in_gates:
         raise PqcoreError("--plot needs each point's Fmax. Give --seeds 1 or more.")
     if scheduler and workers:
         raise PqcoreError("--jobs counts local processes. Leave it out with --scheduler.")
@@ -93,12 +110,22 @@ def sweep(
     configs = [
         options.resolve(each, (), extensions) for each in dict.fromkeys(bases or [DEFAULT_PRESET])
     ]
+    library = library_in(liberty) if in_gates else None
     check = Config.require_rtl if engine != "model" else lambda config: None
 
     with progress("Planning the sweep"):
         points = space.points(configs, _axes(settings), boards=len(boards), check=check)
         seeds = 1 if seeds is None else seeds
-        plan = Plan(points, benchmarks, boards, seeds=seeds, engine=engine, cc=cc, flags=flags)
+        plan = Plan(
+            points,
+            benchmarks,
+            boards,
+            seeds=seeds,
+            engine=engine,
+            cc=cc,
+            flags=flags,
+            library=library,
+        )
         locally = partial(in_parallel, jobs.perform, workers=workers)
         plan.run(partial(on_cluster, scheduler) if scheduler else locally)
     for warning in plan.warnings():
@@ -107,25 +134,27 @@ def sweep(
     setting = Setting([each.config for each in points if each.config], engine, plan.compiler)
     rows = [row | {"source": setting.source} for row in plan.rows()]
     notes = _notes(rows, Setting(configs, engine, plan.compiler), settings)
+    notes += _gate_notes(library) if library else []
     if csv:
         tables.save_csv(csv, rows)
     if latex:
-        latex.write_bytes(tables.latex(rows, notes).encode(errors="replace"))
-    can_plot = any(row["microseconds"] for row in rows)
+        latex.write_bytes(tables.latex(rows, notes, plan.costs).encode(errors="replace"))
+    can_plot = any(map(plan.costs.are_known, rows))
     if image and can_plot:
         with progress("Plotting"):
-            plot.save_plot(image, rows, setting.source)
+            plot.save_plot(image, rows, setting.source, plan.costs)
     if as_json:
         document = setting.document("sweep", rows)
-        document["tools"] |= {x: yowasp.package_version(x) for x in yowasp.TOOLS if boards}
+        tools = yowasp.TOOLS if boards else ["yosys"] if library else []
+        document["tools"] |= {x: yowasp.package_version(x) for x in tools}
         show_json(document)
     else:
-        show_table(tables.table(rows))
+        show_table(tables.table(rows, plan.costs))
         click.echo("\n".join(["", *tables.footnotes(rows), *notes]))
-    if not any(row["cycles"] or row["luts"] for row in rows):
+    if not any(row["cycles"] or row["luts"] or row[plan.costs.area] for row in rows):
         raise PqcoreError(f"no point could be measured. The first failed so: {rows[0]['error']}")
     if image and not can_plot:
-        raise PqcoreError(f"no point has both cycles and an Fmax, so {image} was not written.")
+        raise PqcoreError(f"no point has both a time and an area, so {image} was not written.")
 
 
 def _axes(settings: Sequence[str]) -> dict[str, list[object]]:
@@ -153,9 +182,20 @@ def _notes(rows: Sequence[Row], setting: Setting, settings: Sequence[str]) -> li
         notes.append(
             "Toggles are the register bits that change: a proxy for energy, not a measure."
         )
-    if any(row["fmax_mhz"] for row in rows):
+    if any(row["fmax_by_seed"] for row in rows):
         notes.append("LUTs, DSPs, RAMs and MHz are from place and route of the whole SoC.")
         notes.append("MHz is the median Fmax of the seeds, and us are at that clock.")
     elif any(row["luts"] for row in rows):
         notes.append("LUTs, DSPs and RAMs are those of the whole SoC, packed but not placed.")
+    return notes
+
+
+def _gate_notes(library: Library) -> list[str]:
+    notes = [
+        "GE are gate equivalents, from synthesis of the core alone. They leave out the units' "
+        "memories.",
+        unit_of_area(library),
+    ]
+    if library.is_real:
+        notes.append("MHz is from the delay of that netlist, and us are at that clock.")
     return notes

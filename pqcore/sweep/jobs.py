@@ -1,4 +1,4 @@
-"""The two kinds of work in a sweep, and the content by which their results are cached."""
+"""The three kinds of work in a sweep, and the content by which their results are cached."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -10,6 +10,8 @@ from typing import Any
 from amaranth.back import rtlil  # pyright: ignore[reportAttributeAccessIssue]
 
 from pqcore import resources
+from pqcore.area.cells import Library
+from pqcore.area.measure import measure
 from pqcore.config import Config
 from pqcore.errors import PqcoreError
 from pqcore.fpga import capacity
@@ -81,7 +83,23 @@ class Placement:
             yield {"fmax_mhz": design.route(self.seed).timing.fmax_mhz}
 
 
-Job = Simulation | Placement
+@dataclass(frozen=True, eq=False)
+class GateCount:
+    config: Config
+    library: Library
+
+    step = "gate equivalents"
+    KEYS = ("gate_equivalents", "memory_bits", "area_um2", "delay_ns")
+
+    def content(self) -> list[str]:
+        return self.library.content()
+
+    def run(self) -> Iterator[dict[str, Any]]:
+        total = measure(self.config, self.library).total
+        yield {key: total[key] for key in self.KEYS}
+
+
+Job = Simulation | Placement | GateCount
 
 
 def perform(job: Job) -> Outcome:

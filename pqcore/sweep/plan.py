@@ -1,6 +1,7 @@
 """From points to jobs, and from the outcomes of those to rows."""
 
 import json
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -8,12 +9,13 @@ from functools import partial
 from itertools import product
 from pathlib import Path
 from statistics import median
-from typing import Any
 
+from pqcore.area.cells import Library
 from pqcore.errors import PqcoreError
 from pqcore.fpga.board import Board
 from pqcore.fpga.capacity import LABELS
-from pqcore.sweep.jobs import Job, Outcome, Placement, Simulation, key_of
+from pqcore.sweep.costs import ON_AN_FPGA, Costs, Row, mark_front
+from pqcore.sweep.jobs import GateCount, Job, Outcome, Placement, Simulation, key_of
 from pqcore.sweep.space import Point
 from pqcore.sweep.suites import Suite
 from pqcore.toolchain.cache import cached, find_cached
@@ -21,7 +23,6 @@ from pqcore.toolchain.compiler import find_compiler
 from pqcore.toolchain.flags import NO_FLAGS, Flags
 from pqcore.toolchain.progress import log
 
-Row = dict[str, Any]  # its keys are in docs/sweep.md
 Runner = Callable[[Sequence[Job]], Iterable[tuple[Job, Outcome]]]
 
 _KIND, _FILE = "point", "outcome.json"
@@ -36,6 +37,7 @@ class _Entry:
     error: str | None
     simulations: dict[str, str] = field(default_factory=dict)  # by suite
     placements: dict[int | None, str] = field(default_factory=dict)  # by seed
+    gate_count: str | None = None
 
 
 class Plan:
@@ -49,7 +51,13 @@ class Plan:
         engine: str,
         cc: str | None,
         flags: Flags = NO_FLAGS,
+        library: Library | None = None,
     ) -> None:
+        """With a `library`, the area is in gate equivalents."""
+        self._library, self.costs = library, ON_AN_FPGA
+        if library:
+            has_clock = library.is_real or (boards and seeds)
+            self.costs = Costs("gate_equivalents", "microseconds" if has_clock else "cycles")
         compiler = find_compiler(cc, flags)
         self.compiler = compiler.with_flags_shown
         self._benchmarks, self._seeds = benchmarks, [*range(1, seeds + 1)] or [None]
@@ -74,6 +82,8 @@ class Plan:
                 for seed in self._seeds if board else ():
                     assert board
                     entry.placements[seed] = add(Placement(config, board, seed))
+                if self._library:
+                    entry.gate_count = add(GateCount(fitted, self._library))
         except PqcoreError as error:
             entry.error = str(error)
         if entry.error:
@@ -128,11 +138,15 @@ class Plan:
             for row in self._rows_of(entry):
                 groups.setdefault(group_of(row), []).append(row)
         for group in groups.values():
-            mark_front(group)
+            mark_front(group, self.costs)
         return [row for group in groups.values() for row in group]
 
     def _rows_of(self, entry: _Entry) -> Iterator[Row]:
         point, (hardware, problems) = entry.point, self._hardware(entry)
+        if self._library:
+            gates = self._outcomes[entry.gate_count] if entry.gate_count else Outcome()
+            hardware |= _on_a_chip(gates)
+            problems += [gates.error] if gates.error and gates.error not in problems else []
         place = {"config": point.base, "values": point.values, "point": point.label}
         place["board"] = entry.board and entry.board.name
         for suite in (each.suite for each in self._benchmarks):
@@ -146,7 +160,7 @@ class Plan:
                     | {"suite": suite}
                     | figures
                     | hardware
-                    | _time(figures["cycles"], hardware)
+                    | _time(figures["cycles"], hardware, self.costs)
                     | {"error": " ".join(map(str, reasons)) or None}
                 )
 
@@ -177,18 +191,16 @@ def _store(outcome: Outcome, folder: Path) -> None:
     (folder / _FILE).write_text(json.dumps(asdict(outcome)), encoding="utf-8", newline="\n")
 
 
-def _time(cycles: int | None, hardware: Row) -> Row:
-    if not cycles or not hardware["fmax_mhz"]:
-        return {"microseconds": None, "area_time": None, "pareto": None}
-    time = cycles / hardware["fmax_mhz"]
-    product = round(time * hardware["luts"])
-    return {"microseconds": round(time, 3), "area_time": product, "pareto": None}
+def _on_a_chip(outcome: Outcome) -> Row:
+    figures: Row = outcome.items[0] if outcome.items else dict.fromkeys(GateCount.KEYS)
+    if not figures["delay_ns"]:
+        return figures
+    clocks = ("fmax_mhz", "fmax_min_mhz", "fmax_max_mhz")
+    return figures | dict.fromkeys(clocks, round(1000 / figures["delay_ns"], 2))
 
 
-def mark_front(rows: Sequence[Row]) -> None:
-    """A row is on it unless another is no larger and no slower, and better in one of the two."""
-    costs = [(row["luts"], row["microseconds"], row) for row in rows if row["microseconds"]]
-    for area, time, row in costs:
-        row["pareto"] = not any(
-            a <= area and t <= time and (a, t) != (area, time) for a, t, _ in costs
-        )
+def _time(cycles: int | None, hardware: Row, costs: Costs) -> Row:
+    time = cycles / hardware["fmax_mhz"] if cycles and hardware["fmax_mhz"] else None
+    figures = hardware | {"cycles": cycles, "microseconds": time}
+    product = round(math.prod(costs.of(figures))) if costs.are_known(figures) else None
+    return {"microseconds": time and round(time, 3), "area_time": product, "pareto": None}

@@ -9,7 +9,7 @@ from rich.table import Table
 
 from pqcore.bench.report import empty_table
 from pqcore.spreadsheet import write_csv
-from pqcore.sweep.plan import Row
+from pqcore.sweep.costs import ON_AN_FPGA, Costs, Row
 
 CSV_OPENING = "config,board,suite,"
 LATEX_OPENING = "% pqcore sweep"
@@ -17,15 +17,17 @@ LATEX_OPENING = "% pqcore sweep"
 _FIGURES = {  # by key: the heading and the format
     "cycles": ("cycles", ","),
     "toggles": ("toggles", ","),
+    "gate_equivalents": ("GE", ","),
+    "area_um2": ("um^2", ",.0f"),
+    "memory_bits": ("memory bits", ","),
     "luts": ("LUTs", ","),
     "dsps": ("DSPs", ","),
     "brams": ("RAMs", ","),
     "fmax_mhz": ("MHz", ".1f"),
     "range": ("range", ""),
     "microseconds": ("us", ",.1f"),
-    "area_time": ("LUTs x us", ","),
 }
-_LATEX_HEADINGS = {"us": r"$\mu$s", "LUTs x us": r"LUTs $\times$ $\mu$s"}
+_LATEX_HEADINGS = {"us": r"$\mu$s", "um^2": r"$\mu$m$^2$"}
 _LATEX_NAMES = {"\\": "backslash", "~": "asciitilde", "^": "asciicircum"}
 _LATEX_NAMES |= {"<": "less", ">": "greater", "|": "bar"}
 
@@ -36,7 +38,7 @@ class _Column(NamedTuple):
     is_figure: bool = False
 
 
-def _columns(rows: Sequence[Row]) -> list[_Column]:
+def _columns(rows: Sequence[Row], costs: Costs) -> list[_Column]:
     """Without those that are empty."""
     rows = [row | {"range": _range(row)} for row in rows]
     operations = {(row["suite"], row["label"]) for row in rows}
@@ -48,8 +50,9 @@ def _columns(rows: Sequence[Row]) -> list[_Column]:
         *(_Column(key, [row["values"][key] for row in rows]) for key in rows[0]["values"]),
         _Column("board", [row["board"] or "" for row in rows]),
     ]
-    for key, (heading, form) in _FIGURES.items():
-        cells = ["" if row[key] is None else format(row[key], form) for row in rows]
+    product = " x ".join(_FIGURES[key][0] for key in costs)
+    for key, (heading, form) in (_FIGURES | {"area_time": (product, ",")}).items():
+        cells = ["" if row.get(key) is None else format(row[key], form) for row in rows]
         columns.append(_Column(heading, cells, is_figure=True))
     columns.append(_Column("Pareto", ["*" if row["pareto"] else "" for row in rows]))
     reasons = _reasons(rows)
@@ -72,8 +75,8 @@ def footnotes(rows: Sequence[Row]) -> list[str]:
     return [f"{mark} {error}" for error, mark in _reasons(rows).items()]
 
 
-def table(rows: Sequence[Row]) -> Table:
-    columns = _columns(rows)
+def table(rows: Sequence[Row], costs: Costs = ON_AN_FPGA) -> Table:
+    columns = _columns(rows, costs)
     made = empty_table(columns[0].heading)
     for column in columns[1:]:
         made.add_column(column.heading, justify="right" if column.is_figure else "left")
@@ -82,10 +85,10 @@ def table(rows: Sequence[Row]) -> Table:
     return made
 
 
-def latex(rows: Sequence[Row], notes: Sequence[str]) -> str:
+def latex(rows: Sequence[Row], notes: Sequence[str], costs: Costs = ON_AN_FPGA) -> str:
     """A tabular that needs no package. The notes, for a caption, are comments."""
-    columns = _columns(rows)
-    headings = [_LATEX_HEADINGS.get(each.heading) or _escaped(each.heading) for each in columns]
+    columns = _columns(rows, costs)
+    headings = [_latex_heading(each.heading) for each in columns]
     lines = [LATEX_OPENING, *(f"% {' '.join(note.split())}" for note in notes)]
     lines.append(rf"\begin{{tabular}}{{{''.join('lr'[each.is_figure] for each in columns)}}}")
     lines += [r"\hline", rf"{' & '.join(headings)} \\"]
@@ -99,6 +102,10 @@ def latex(rows: Sequence[Row], notes: Sequence[str]) -> str:
         for note in footnotes(rows)
     ]
     return "\n".join([*lines, r"\end{tabular}", ""])
+
+
+def _latex_heading(heading: str) -> str:
+    return r" $\times$ ".join(_LATEX_HEADINGS.get(x) or _escaped(x) for x in heading.split(" x "))
 
 
 def _escaped(text: str) -> str:

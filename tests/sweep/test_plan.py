@@ -7,9 +7,10 @@ import pytest
 from matplotlib.figure import Figure
 
 from pqcore import Config, PqcoreError
+from pqcore.area.generic import generic_library
 from pqcore.fpga.board import load_board
 from pqcore.sweep import plot, space, suites, tables
-from pqcore.sweep.jobs import Outcome, Placement
+from pqcore.sweep.jobs import GateCount, Outcome, Placement
 from pqcore.sweep.plan import Plan
 
 # By butterfly latency: cycles, LUTs, and each seed's Fmax.
@@ -68,6 +69,46 @@ def test_time_is_at_each_points_own_median_fmax():
     second = rows[1]
     assert (second["fmax_min_mhz"], second["fmax_max_mhz"]) == (40, 47)
     assert (second["microseconds"], second["area_time"]) == (50, 255_000)
+
+
+def counted(jobs, *, fails=()):
+    """The core with the fewest cycles is the largest, and the last is beaten by the second."""
+    for job in jobs:
+        latency = job.config.butterfly_latency
+        if not isinstance(job, GateCount):
+            yield from made_up([job])
+        elif latency in fails:
+            yield job, Outcome(error="Yosys failed.")
+        else:
+            gates = {"gate_equivalents": {1: 60_000, 2: 40_000, 3: 50_000}[latency]}
+            yield job, Outcome([dict.fromkeys(GateCount.KEYS) | gates])
+
+
+def plan_in_gates(*boards):
+    benchmarks = suites.benchmarks(["ntt"], ["mldsa_ntt"], None)
+    options = {"seeds": 3, "engine": "model", "cc": "zig", "library": generic_library()}
+    return Plan(points(), benchmarks, boards, **options)
+
+
+def test_gate_equivalents_against_cycles(tmp_path):
+    rows = rows_of(sweep := plan_in_gates(), counted)
+    assert [row["pareto"] for row in rows] == [True, True, False]
+    assert (rows[1]["area_time"], rows[1]["microseconds"]) == (40_000 * 2100, None)
+    assert r"& GE & GE $\times$ cycles &" in tables.latex(rows, [], sweep.costs)
+    plot.save_plot(tmp_path / "a.svg", rows, "made up", sweep.costs)
+    assert "gate equivalents" in (tmp_path / "a.svg").read_text(encoding="utf-8")
+
+
+def test_gate_equivalents_against_a_boards_time():
+    rows = rows_of(plan_in_gates(load_board("ulx3s")), counted)
+    assert [row["pareto"] for row in rows] == [False, True, False]
+    assert (rows[1]["area_time"], rows[1]["luts"]) == (40_000 * 50, 5100)
+
+
+def test_a_point_with_no_gate_count_keeps_its_cycles():
+    first, second, third = rows_of(plan_in_gates(), lambda jobs: counted(jobs, fails=[2]))
+    assert (second["cycles"], second["pareto"], second["error"]) == (2100, None, "Yosys failed.")
+    assert first["pareto"] and third["pareto"]
 
 
 def test_an_interrupted_sweep_resumes():

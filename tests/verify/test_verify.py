@@ -216,3 +216,17 @@ def test_coverage_counts_distances():
         "read as rs1": [0, 1],
         "write after alu": [1, 0],
     }
+
+
+@pytest.mark.parametrize(
+    "preset",
+    [
+        pytest.param("rv32im", marks=pytest.mark.slow),
+        pytest.param("pqvalue", marks=pytest.mark.slow),
+        pytest.param("btf", marks=pytest.mark.slow),
+        pytest.param("max", marks=[pytest.mark.slow, pytest.mark.thorough]),
+    ],
+)
+def test_the_register_file_of_flip_flops(preset, tmp_path):
+    result = cli("verify", "--config", preset, "--set", "register_file=flip-flops", cwd=tmp_path)
+    assert result.returncode == 0, result.stdout + result.stderr
