@@ -1,6 +1,7 @@
 """Maps a design to a library's cells with Yosys, and keeps track of whose each cell is."""
 
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -55,7 +56,7 @@ def synthesise(design: Design, library: Library, folder: Path) -> Netlist:
     except yowasp.ToolError:
         raise _failure(library, folder) from None
 
-    top: dict[str, Any] = json.loads((folder / "top.json").read_bytes())["modules"]["top"]
+    top = _read_json(folder / "top.json")["modules"]["top"]
     parts = list(design.modules)
     instances = [
         Instance(
@@ -74,6 +75,12 @@ def synthesise(design: Design, library: Library, folder: Path) -> Netlist:
                 f"{library.name} has nothing. Build it from plain logic and registers."
             )
     return Netlist(instances, {name: port["bits"] for name, port in top["ports"].items()})
+
+
+def _read_json(path: Path) -> dict[str, Any]:
+    """Yosys writes each byte of a character beyond ASCII as a negative number."""
+    content = path.read_bytes()
+    return json.loads(re.sub(rb"\\uFFFFFF(..)", lambda x: bytes([int(x[1], 16)]), content))
 
 
 def _passes(design: Design) -> list[str]:

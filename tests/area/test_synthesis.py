@@ -61,6 +61,18 @@ def test_a_units_memories_are_listed_apart_and_the_queue_is_not():
 
 
 @pytest.mark.thorough
+def test_a_memory_of_a_users_unit_keeps_its_name(write):
+    text = (ROOT / "examples/hamming.py").read_text(encoding="utf-8")
+    table = """m.submodules["tábla;"] = table = Memory(shape=8, depth=64, init=range(64))
+        port = table.read_port(domain="comb")
+        m.d.comb += [port.addr.eq(sum(a ^ b)), self.results[0].eq(port.data)]"""
+    text = text.replace("m.d.comb += self.results[0].eq(sum(a ^ b))", table)
+    path = write("mine.py", f"from amaranth.lib.memory import Memory\n{text}")
+    (memory,) = area("--config", "rv32im", "--extension", path)[0]["memories"]
+    assert (memory["unit"], memory["name"], memory["bits"]) == ("hamming", "tábla;", 512)
+
+
+@pytest.mark.thorough
 def test_a_library_with_only_the_cells_that_are_needed(write):
     document, rows = area("--config", "rv32im", "--liberty", write("small.lib", small_library()))
     assert document["library"] == {"name": "small", "nand": "nand", "nand_um2": 3}
