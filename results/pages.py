@@ -8,6 +8,7 @@ from pathlib import Path
 from pqcore.errors import PqcoreError
 from results import (
     ROOT,
+    area_tables,
     board_tables,
     hardware_tables,
     kernel_tables,
@@ -38,6 +39,10 @@ BLOCKS: dict[str, dict[str, Callable[[], str]]] = {
         "signing": scheme_tables.signing,
         "parameter sets": scheme_tables.parameter_sets,
         "clocks": hardware_tables.clocks,
+        "chip areas": area_tables.presets,
+        "osu018": area_tables.osu018,
+        "published areas": area_tables.papers,
+        "horcrux luts": area_tables.horcrux,
         "keccak widths": hardware_tables.keccak_widths,
         "memories": system_tables.memories,
         "hosts": system_tables.hosts,

@@ -1,4 +1,4 @@
-"""Cycle counts that other systems' authors measured, on their own cores."""
+"""Cycle counts and areas that other systems' authors measured, on their own cores."""
 
 from dataclasses import dataclass
 
@@ -172,6 +172,28 @@ BREAKDOWN = {
         ("pqvalue", "keccak"): ((479, 23, 172, 283), (782, 22, 434, 324), (511, 21, 232, 257)),
     }.items()
     for operation, figures in zip(_SIGNING, row, strict=True)
+}
+
+
+@dataclass(frozen=True)
+class Gates:
+    """In gate equivalents."""
+
+    core: int
+    added: int  # by the paper's instructions
+
+
+PQVALUE_GATES = Gates(41_926, 6_526)  # its table 2, at 100 MHz
+CVA6_GATES = Gates(109_400, 4_700)  # its table 7
+ROCKET_SOC_GATES, ROCKET_OVERHEAD = 297_000, 0.1118
+
+# HORCRUX's table 8: the LUTs and the flip-flops of each group.
+HORCRUX_AREA = {
+    "horcrux_keccak": (478, 0),
+    "horcrux_reduce": (615, 0),
+    "horcrux_compress": (680, 0),
+    "horcrux_sample": (28, 0),
+    "horcrux_field": (787, 287),
 }
 
 

@@ -59,6 +59,17 @@ def test_second_result_wins_after_a_stall(config, record):
     assert results(body, config) == [second] * 8
 
 
+@pytest.mark.parametrize("register_file", ["ram", "flip-flops"])
+def test_second_result_reaches_the_register_file_during_a_stall(register_file):
+    """`add` waits for the product, while its other operand leaves the last slot."""
+    config = Config.preset("pqvalue", register_file=register_file)
+    record = next(each for each in config.instructions if len(each.writes) == 2)
+    text, sources = writing(record, "a0", "a1")
+    _, second = record.evaluate(*({"a0": 5, "a1": 7, "a2": 17}[each] for each in sources))
+    pieces = (f"{OPERANDS}; {text}; {'nop; ' * n} mul t0, t1, t2; add a3, t0, a1" for n in range(6))
+    assert results("; ".join(pieces), config, engine="python") == [300 + second] * 6
+
+
 @every_two_results
 def test_slow_write_never_overtakes_a_fast_one(config, record):
     body = f"{OPERANDS}; {writing(record, 'a0', 'a1')[0]}; addi a0, zero, 5" + "; mv a3, a0" * 8
