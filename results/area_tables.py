@@ -93,10 +93,10 @@ def papers() -> str:
 
 def horcrux() -> str:
     rows, lines = _rows(HORCRUX_LUTS), []
-    for part in Config.preset("horcrux").parts if rows else ():
-        units, group = [rows[unit.name] for unit in part.records], part.definition.name
+    for group, theirs in published.HORCRUX_AREA.items() if rows else ():
+        units = [rows[unit.name] for unit in Config(extensions=[group]).added]
         ours = [sum(unit[key] for unit in units) for key in ("lut4", "lut6", "flip_flops")]
-        lines.append((f"`{group}`", [*ours, *published.HORCRUX_AREA[group]]))
+        lines.append((f"`{group}`", [*ours, *theirs]))
     if lines:
         lines.append(("All five", [sum(x) for x in zip(*(each for _, each in lines), strict=True)]))
     headings = ["LUT4, ECP5", "LUT6", "Flip-flops", "Published LUT6", "Published flip-flops"]

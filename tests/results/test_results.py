@@ -84,6 +84,23 @@ def test_a_changed_figure_fails_the_check_until_it_is_rendered(copy):
     assert "| `rv32im` | 98,765 |" in (copy / "docs/results.md").read_text(encoding="utf-8")
 
 
+def test_a_port_costs_the_difference_of_two_cores_less_the_unit_that_uses_it(copy):
+    def port_row(*names):
+        def change(record):
+            for row in record["output"]["rows"]:
+                row["gate_equivalents"] += 50_000 * (row["name"] in names)
+
+        edit_record(copy, "area.generic.three_reads", change)
+        assert results(copy, "render").returncode == 0
+        lines = (copy / "docs/results.md").read_text(encoding="utf-8").splitlines()
+        row = next(line for line in lines if line.startswith("| The third read port"))
+        return int(row.split("+")[1].split()[0].replace(",", ""))
+
+    cost = port_row()
+    assert port_row("three_reads", "total") == cost
+    assert port_row("regfile", "total") == cost + 50_000
+
+
 def test_a_lost_mark_loses_no_text(copy):
     page = copy / "README.md"
     damaged = page.read_bytes().replace(b"<!-- end -->", b"", 1)
