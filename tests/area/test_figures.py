@@ -67,7 +67,7 @@ def test_a_name_stays_text_in_csv(area, tmp_path):
 
 def test_every_part_of_the_widest_core_has_a_row_that_the_docs_explain():
     design = design_of(Config.preset("btf", extensions=["nttcop"]))
-    parts = re.findall(r"^module \\(top\.[^.\s]+)$", design.rtlil, re.MULTILINE)
+    parts = re.findall(r"^module \\(top\.[a-z][^.\s]*)$", design.rtlil, re.MULTILINE)
     counted = [module for modules in design.modules.values() for module in modules]
     assert len(parts) > 20 and set(parts) <= set(counted) and len(counted) == len(set(counted))
     assert len(design.modules[Part("forwarding", "pipeline")]) == 5

@@ -9,7 +9,7 @@ from graphlib import TopologicalSorter
 from random import Random
 
 import pytest
-from amaranth.hdl import Value
+from amaranth.hdl import ClockDomain, Module, Value
 from amaranth.sim import Simulator
 from cell_libraries import OSU018, needs_osu018, small_library
 from support import ROOT, assert_refused, cli
@@ -185,9 +185,18 @@ def test_the_netlist_does_what_the_rtl_does(mapped):
     core, gates, random = core_class(config)(config), Gates(netlist, library), Random(1)
     program, stored = busy_program(config, random), []
     ports = {"__".join(path): Value.cast(x) for path, _, x in core.signature.flatten(core)}
+    m = Module()
+    m.domains.sync = domain = ClockDomain()
+    m.submodules.core = core
 
     async def bench(ctx):
-        gates.cycle({"rst": 1})
+        # The gates start from zeros, and the RTL from its reset values. Those that have no reset
+        # agree once the same values have passed through them.
+        ctx.set(domain.rst, 1)
+        for _ in range(10):
+            gates.cycle({"rst": 1})
+            await ctx.tick()
+        ctx.set(domain.rst, 0)
         inputs = {"rst": 0}
         while len(stored) < sum(word & 0x7F == 0x23 for word in program):
             for name in inputs.keys() & ports.keys():
@@ -206,7 +215,7 @@ def test_the_netlist_does_what_the_rtl_does(mapped):
             }
             await ctx.tick()
 
-    simulator = Simulator(core)
+    simulator = Simulator(m)
     simulator.add_clock(1e-6)
     simulator.add_testbench(bench)
     simulator.run_until(2000e-6)
