@@ -1,61 +1,40 @@
 """Time against area, with the Pareto front: a panel for each operation on each board."""
 
 import math
-import warnings
 from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from pqcore.errors import PqcoreError
-from pqcore.memory_map import MIB
 from pqcore.sweep.costs import ON_AN_FPGA, Costs, Row
 from pqcore.sweep.plan import group_of
-from pqcore.toolchain.outputs import check_output
+from pqcore.toolchain import plots
 
-# How matplotlib begins each kind of file, and the key of the metadata that names its maker.
-_KINDS = {
-    ".png": (rb"\x89PNG", "Software"),
-    ".svg": (rb"<\?xml[^>]*>\s*<!DOCTYPE svg", "Creator"),
-    ".pdf": (rb"%PDF-1.4\n%\xac\xdc", "Creator"),
-}
 _MAKER = "pqcore sweep"
 
 _MARKERS = "osD^vP*Xph<>"  # with more points than these, the front's are named where they lie
 _AREAS = {"luts": "LUTs", "gate_equivalents": "gate equivalents"}
 _PANELS_ACROSS = 3
-_STYLE: Any = {"text.parse_math": False, "font.size": 9, "svg.hashsalt": "pqcore"}
 
 
 def check_plot(path: Path) -> None:
-    """It may replace an earlier plot, but not the paper that shows one."""
-    if path.suffix.lower() not in _KINDS:
-        raise PqcoreError(f"a plot cannot be named {path}. End it with {', '.join(_KINDS)}.")
-    opening, _ = _KINDS[path.suffix.lower()]
-    check_output(path, b"(?s)%s.*%s" % (opening, _MAKER.encode()), within=16 * MIB)
+    plots.check_plot(path, _MAKER)
 
 
 def save_plot(
     path: Path, rows: Sequence[Row], source: str, costs: Costs = ON_AN_FPGA, /, **metadata: str
 ) -> None:
-    # Importing it takes a second, which no other command should pay.
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
-
     timed = [row for row in rows if costs.are_known(row)]
     panels = [list(group) for _, group in groupby(timed, group_of)]
     names = list(dict.fromkeys(row["point"] for row in timed))
     across = min(len(panels), _PANELS_ACROSS)
     down = math.ceil(len(panels) / across)
-    with rc_context(_STYLE), warnings.catch_warnings(action="ignore"):  # of missing glyphs
-        figure = Figure((3.4 * across + 2, 3 * down + 0.3), layout="constrained")
+    with plots.drawing(path, _MAKER, (3.4 * across + 2, 3 * down + 0.3), **metadata) as figure:
         handles = {}
         for n, panel in enumerate(panels, start=1):
             handles |= _draw(figure.add_subplot(down, across, n), panel, names, costs)
         figure.legend(handles.values(), handles, loc="outside right upper", frameon=False)
         figure.supxlabel(f"Cycles: {source}. {_method(timed[0], costs)}", fontsize=8)
-        _, key = _KINDS[suffix := path.suffix.lower()]
-        figure.savefig(path, format=suffix[1:], dpi=150, metadata={key: _MAKER} | metadata)
 
 
 def _method(row: Row, costs: Costs) -> str:
