@@ -9,7 +9,7 @@ from pqcore.sim.translate.circuit import Circuit
 from pqcore.sim.translate.terms import CHOICE, Node, Term
 from pqcore.units.netlist import nir
 
-_REGISTER_FILE = "regfile"
+_REGISTER_FILE = re.compile(r"regfile\.(bank|x)\d+")  # in RAM, or of flip-flops
 
 
 class HardwareRegister(NamedTuple):
@@ -28,8 +28,9 @@ def is_a_counter(circuit: Circuit, cell: int) -> bool:
 
 
 def registers_of(circuit: Circuit, cells: list[int]) -> list[HardwareRegister]:
-    ages = _ages(circuit)
-    return [HardwareRegister(_name(circuit, cell), ages.get(cell, 0)) for cell in cells]
+    names = {cell: _name(circuit, cell) for cell in cells}
+    ages = _ages(circuit, {cell for cell in cells if _REGISTER_FILE.fullmatch(names[cell])})
+    return [HardwareRegister(name, ages.get(cell, 0)) for cell, name in names.items()]
 
 
 def _name(circuit: Circuit, index: int) -> str:
@@ -61,7 +62,7 @@ def _signal_name(circuit: Circuit, index: int) -> str:
     return next((x for x in own if not x.startswith("$")), f"({PurePath(file).name}:{line})")
 
 
-def _ages(circuit: Circuit) -> dict[int, int]:
+def _ages(circuit: Circuit, register_file: set[int]) -> dict[int, int]:
     """By the shortest path that data takes from the register file, whose output has age -1."""
     cells = {each.variable.name: each.cell for each in circuit.registers}
     cells |= {each.memory: each.cell for each in circuit.writes}
@@ -73,8 +74,7 @@ def _ages(circuit: Circuit) -> dict[int, int]:
         for name in _data_sources(term) & cells.keys():
             feeds[cells[name]].add(cell)
 
-    banks = {x.cell for x in circuit.writes if _REGISTER_FILE in circuit.module_of(x.cell)}
-    ages, reached, age = {}, banks, -1
+    ages, reached, age = {}, register_file, -1
     while reached := {each for cell in reached for each in feeds[cell]} - ages.keys():
         ages |= dict.fromkeys(reached, age)
         age += 1
