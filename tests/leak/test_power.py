@@ -6,7 +6,7 @@ from random import Random
 import numpy as np
 import pytest
 from scipy import stats
-from support import ROOT, assert_refused, cli, compiled
+from support import ROOT, assert_refused, cli, compiled, slow_unless
 
 from pqcore import Config
 from pqcore.leak.power.experiment import Experiment
@@ -97,20 +97,27 @@ def test_a_mark_takes_effect_between_the_store_before_it_and_the_load_after_it(p
     perform(ASSEMBLY.format(body), Config.preset(preset), experiment)
 
 
-@pytest.mark.parametrize("preset", ["pqvalue", pytest.param("max", marks=pytest.mark.slow)])
-def test_each_stage_is_blamed_on_the_instruction_whose_data_it_takes(preset):
+@pytest.mark.parametrize(
+    ("preset", "registers"),
+    slow_unless(
+        [("pqvalue", "ram")], [("pqvalue", "ram"), ("pqvalue", "flip-flops"), ("max", "ram")]
+    ),
+)
+def test_each_stage_is_blamed_on_the_instruction_whose_data_it_takes(preset, registers):
     """The divider freezes the pipeline while the load's result is on its way."""
     body = """PQ_SECRET(s0, s1); PQ_TRACE_START()
         lw s2, 0(s0); fence; div zero, s1, s1; PQ_HINT_FENCES; PQ_TRACE_STOP()"""
     experiment = Experiment(traces=200, seed=1)
-    perform(ASSEMBLY.format(body), Config.preset(preset), experiment.perform)
+    perform(
+        ASSEMBLY.format(body), Config.preset(preset, register_file=registers), experiment.perform
+    )
     first_of = {}
     for leak in experiment.leaks:
         for register in leak.registers:
             first_of.setdefault(
                 register.partition(".")[2], (register == leak.registers[0], leak.instruction)
             )
-    assert any(name.startswith("bank") for name in first_of)
+    assert any(name.startswith(("bank", "x")) for name in first_of)
     blamed = {instruction for is_first, instruction in first_of.values() if is_first}
     assert blamed == {"lw s2, 0(s0)"}
     assert first_of["read_data"][0]

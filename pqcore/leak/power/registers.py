@@ -10,6 +10,7 @@ from pqcore.sim.translate.terms import CHOICE, Node, Term
 from pqcore.units.netlist import nir
 
 _REGISTER_FILE = re.compile(r"regfile\.(bank|x)\d+")  # in RAM, or of flip-flops
+_ALU_RESULT = "writeback0.value0_0"  # its age is 0
 
 
 class HardwareRegister(NamedTuple):
@@ -29,8 +30,9 @@ def is_a_counter(circuit: Circuit, cell: int) -> bool:
 
 def registers_of(circuit: Circuit, cells: list[int]) -> list[HardwareRegister]:
     names = {cell: _name(circuit, cell) for cell in cells}
-    ages = _ages(circuit, {cell for cell in cells if _REGISTER_FILE.fullmatch(names[cell])})
-    return [HardwareRegister(name, ages.get(cell, 0)) for cell, name in names.items()]
+    depths = _depths(circuit, {cell for cell in cells if _REGISTER_FILE.fullmatch(names[cell])})
+    (zero,) = (depths[cell] for cell in cells if names[cell] == _ALU_RESULT)
+    return [HardwareRegister(name, depths.get(cell, zero) - zero) for cell, name in names.items()]
 
 
 def _name(circuit: Circuit, index: int) -> str:
@@ -62,8 +64,8 @@ def _signal_name(circuit: Circuit, index: int) -> str:
     return next((x for x in own if not x.startswith("$")), f"({PurePath(file).name}:{line})")
 
 
-def _ages(circuit: Circuit, register_file: set[int]) -> dict[int, int]:
-    """By the shortest path that data takes from the register file, whose output has age -1."""
+def _depths(circuit: Circuit, register_file: set[int]) -> dict[int, int]:
+    """The clock edges on the shortest path that data takes from the register file."""
     cells = {each.variable.name: each.cell for each in circuit.registers}
     cells |= {each.memory: each.cell for each in circuit.writes}
     feeds: dict[int, set[int]] = defaultdict(set)
@@ -74,11 +76,11 @@ def _ages(circuit: Circuit, register_file: set[int]) -> dict[int, int]:
         for name in _data_sources(term) & cells.keys():
             feeds[cells[name]].add(cell)
 
-    ages, reached, age = {}, register_file, -1
-    while reached := {each for cell in reached for each in feeds[cell]} - ages.keys():
-        ages |= dict.fromkeys(reached, age)
-        age += 1
-    return ages
+    depths, reached, depth = {}, register_file, 1
+    while reached := {each for cell in reached for each in feeds[cell]} - depths.keys():
+        depths |= dict.fromkeys(reached, depth)
+        depth += 1
+    return depths
 
 
 def _data_sources(root: Term) -> set[str]:
