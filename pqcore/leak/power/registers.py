@@ -74,7 +74,8 @@ def _depths(circuit: Circuit, register_file: set[int]) -> dict[int, int]:
     ]
     for cell, term in inputs:
         for name in _data_sources(term) & cells.keys():
-            feeds[cells[name]].add(cell)
+            if cells[name] != cell:  # to keep a value is not to move it
+                feeds[cells[name]].add(cell)
 
     depths, reached, depth = {}, register_file, 1
     while reached := {each for cell in reached for each in feeds[cell]} - depths.keys():
