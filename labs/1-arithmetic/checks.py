@@ -1,12 +1,8 @@
 """Each circuit, for both standard moduli and two new ones, on edge values and random ones."""
 
-import re
 from collections.abc import Callable, Iterable
 from itertools import product
 from typing import Any
-
-from amaranth.back import rtlil
-from amaranth.sim import Simulator
 
 from pqcore.labs import Work
 from pqcore.reference import MLDSA, MLKEM
@@ -27,41 +23,46 @@ def operands(work: Work, q: int, ports: str) -> Iterable[Values]:
     return (dict(zip(ports, values, strict=True)) for values in (*edges, *others))
 
 
-def compare(
-    work: Work, name: str, q: int, inputs: Iterable[Values], expected: Callable[..., Values]
-) -> None:
-    make = getattr(work.module("arithmetic.py"), name, None)
-    assert make, f"arithmetic.py has no class {name}."
-    cells = set(re.findall(r"cell \$(\w+)", rtlil.convert(make(q))))
-    dividers = cells & {"div", "mod", "divfloor", "modfloor"}
-    assert not dividers, f"{name} has % or // on a signal, which makes a divider. Do without."
-    assert "dff" not in cells, f"{name} has a register. Use m.d.comb, not m.d.sync."
-    circuit = make(q)
+def rule(formulas: Callable[..., Values], *, power: int = 1) -> Callable[..., Values]:
+    """What a class must give, for inputs below that power of q."""
 
-    async def testbench(ctx: Any) -> None:
-        for given in inputs:
-            for port, value in given.items():
-                ctx.set(getattr(circuit, port), value)
-            for port, value in expected(**given).items():
-                found = ctx.get(getattr(circuit, port))
-                shown = ", ".join(f"{key} = {number}" for key, number in given.items())
-                assert found == value % q, (
-                    f"{name}({q}) with {shown} gives {port} = {found}, not {value % q}."
-                )
+    def outputs(circuit: Any, **inputs: int) -> Values:
+        if max(inputs.values()) >= (limit := circuit.q**power):
+            raise ValueError(f"its inputs must be below {limit}")
+        return {port: value % circuit.q for port, value in formulas(**inputs).items()}
 
-    simulator = Simulator(circuit)
-    simulator.add_testbench(testbench)
-    simulator.run()
+    return outputs
+
+
+RULES = {
+    "ModAdd": rule(lambda a, b, **_: {"out": a + b}),
+    "ModSub": rule(lambda a, b, **_: {"out": a - b}),
+    "Barrett": rule(lambda x, **_: {"out": x}, power=2),
+    "CooleyTukey": rule(lambda a, b, z, **_: {"a_out": a + b * z, "b_out": a - b * z}),
+    "GentlemanSande": rule(lambda a, b, z, **_: {"a_out": a + b, "b_out": (a - b) * z}),
+}
+
+
+def compare(work: Work, name: str, q: int, inputs: Iterable[Values]) -> None:
+    kind = getattr(work.module("arithmetic.py"), name, None)
+    assert kind, f"arithmetic.py has no class {name}."
+
+    def make() -> Any:
+        circuit = kind(q)
+        assert getattr(circuit, "q", None) == q, f"{name} must keep its modulus in self.q."
+        return circuit
+
+    work.compare(make, inputs, RULES | {kind.__name__: RULES[name]})
 
 
 def add(work: Work) -> None:
     for q in moduli(work):
-        compare(work, "ModAdd", q, operands(work, q, "ab"), lambda a, b: {"out": a + b})
+        compare(work, "ModAdd", q, operands(work, q, "ab"))
 
 
 def sub(work: Work) -> None:
     for q in moduli(work):
-        compare(work, "ModSub", q, operands(work, q, "ab"), lambda a, b: {"out": a - b})
+        compare(work, "ModSub", q, operands(work, q, "ab"))
 
 
 def barrett(work: Work) -> None:
@@ -69,23 +70,17 @@ def barrett(work: Work) -> None:
         # An estimate of the quotient is most often wrong just past a large multiple of q.
         quotients = [0, 1, *range(q - 16, q), *work.random.choices(range(q), k=150)]
         values = [k * q + rest for k in quotients for rest in (0, work.random.randrange(q), q - 1)]
-        compare(work, "Barrett", q, ({"x": x} for x in values), lambda x: {"out": x})
+        compare(work, "Barrett", q, ({"x": x} for x in values))
 
 
 def cooley_tukey(work: Work) -> None:
-    def expected(a: int, b: int, z: int) -> Values:
-        return {"a_out": a + b * z, "b_out": a - b * z}
-
     for q in moduli(work):
-        compare(work, "CooleyTukey", q, operands(work, q, "abz"), expected)
+        compare(work, "CooleyTukey", q, operands(work, q, "abz"))
 
 
 def gentleman_sande(work: Work) -> None:
-    def expected(a: int, b: int, z: int) -> Values:
-        return {"a_out": a + b, "b_out": (a - b) * z}
-
     for q in moduli(work):
-        compare(work, "GentlemanSande", q, operands(work, q, "abz"), expected)
+        compare(work, "GentlemanSande", q, operands(work, q, "abz"))
 
 
 CHECKS = {add: 1, sub: 1, barrett: 4, cooley_tukey: 2, gentleman_sande: 2}

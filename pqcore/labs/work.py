@@ -1,6 +1,7 @@
 """What a check is given."""
 
-import math
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
 from functools import cache
 from os import PathLike
 from pathlib import Path
@@ -11,14 +12,16 @@ from pqcore.config import Config
 from pqcore.errors import PqcoreError
 from pqcore.fpga.unit_area import unit_area
 from pqcore.isa.extension import Extension
+from pqcore.labs import answers
+from pqcore.labs.circuit import Circuit, Rule, Values
 from pqcore.labs.guard import Watched, watched_call
+from pqcore.labs.slips import Make, hints_for
 from pqcore.loading.neighbours import run_file
 from pqcore.sim.call import Argument, call
 from pqcore.sim.contracts import checked_program
 from pqcore.sim.engines import ENGINES
 from pqcore.sim.profile import Profile
 from pqcore.sim.run import Engine
-from pqcore.toml_file import read_toml
 from pqcore.toolchain.compiler import find_compiler
 from pqcore.toolchain.elf import Image
 from pqcore.toolchain.firmware import Files
@@ -42,14 +45,22 @@ class Work:
         return run_file(_handed_in(name), {})
 
     def answer(self, key: str) -> float:
-        value = read_toml(_handed_in(ANSWERS), "answers", 1).get(key.lower())
-        if (
-            isinstance(value, bool)
-            or not isinstance(value, int | float)
-            or not math.isfinite(value)
-        ):
-            raise PqcoreError(f"{ANSWERS} has no number for {key}. Write one, with no quotes.")
-        return value
+        return answers.number(_handed_in(ANSWERS), key)
+
+    def fraction(self, key: str) -> float:
+        """An answer that must be from 0 to 1."""
+        return answers.fraction(_handed_in(ANSWERS), key)
+
+    def compare(self, make: Make, inputs: Iterable[Values], rules: Mapping[str, Rule]) -> None:
+        """Simulates the combinational circuit that `make` gives, which may have no divider.
+
+        `rules` has a function for its class, by name, and may have one for the class of each part.
+        """
+        Circuit(make, rules).compare(inputs)
+
+    def hints_for(self, make: Make) -> AbstractContextManager[None]:
+        """If the block fails, its hint also names the slips in the circuit that `make` gives."""
+        return hints_for(make)
 
     def call(
         self,
