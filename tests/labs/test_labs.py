@@ -56,12 +56,16 @@ def test_no_solution_ships():
 
 SELECT_BY_ADDRESS = """uint32_t both[2] = {message, key->z};
     return hash(((volatile uint32_t *)both)[mask_if_different(c, &again) & 1], c);"""
+NTT_CHECKS = catalogue.find("ntt").checks.marks
 
 # The lab, its file, a change to the solution, and every check that must then fail.
 MISTAKES = {
     "divider": ("arithmetic", "arithmetic.py", "Mux(total >= self.q, total - self.q, total)", "total % self.q", {"add": "divider", "cooley_tukey": "divider", "gentleman_sande": "divider"}),
     "rough": ("arithmetic", "arithmetic.py", "shift = len(self.x)", "shift = len(self.x) - 2", {"barrett": "with x = "}),
-    "slow": ("ntt", "ntt.S", "2:  four_layers 4", "2:  .rept 20; nop; .endr; four_layers 4", {"third_budget": "3,044 cycles of 3,000"}),
+    "slow": ("ntt", "ntt.S", "bne a0, a6, 2b", "nop; nop; nop; bne a0, a6, 2b", {"third_budget": "3,011 cycles of 3,000"}),
+    "one_pass": ("ntt", "ntt.S", "pass 4, 4", "", dict.fromkeys(NTT_CHECKS, "right up to layer 3")),
+    "one_block": ("ntt", "ntt.S", "addi a7, a0, 1024", "addi a7, a0, 1024 - 16 * \\first", dict.fromkeys(NTT_CHECKS, "butterflies of 1,024")),
+    "twiddle": ("ntt", "ntt.S", "28(a5)", "24(a5)", dict.fromkeys(NTT_CHECKS, "their twiddles")),
     "address": ("timing", "decapsulate.c", "return hash(message ^ ((message ^ key->z) & mask_if_different(c, &again)), c);", SELECT_BY_ADDRESS, {"same_addresses": "at decapsulate.c:"}),
     "last_only": ("timing", "decapsulate.c", "difference |=", "difference =", dict.fromkeys(["same_cycles", "same_branches", "same_addresses"], "1 added to u[0]")),
 }  # fmt: skip
