@@ -22,8 +22,9 @@ def predictions(work: Work) -> None:
         answer = work.answer(name)
         result = work.call(CORE, "snippets.S", name, bytearray(16), 17)
         assert answer == result.cycles - len(result.steps), (
-            f"{name} does not lose {answer} cycles. Trace it, and count the cycles before `ret` in "
-            "which no instruction that commits is in X."
+            f"{name} does not lose {answer} cycles. Write down the cycle in which each instruction "
+            "starts, as the handout does for `waiting`. Count a taken branch each time that it is "
+            f"taken, and leave out what `ret` costs. Then compare with a trace of {name}."
         )
 
 
@@ -45,12 +46,17 @@ def within(
         pairs = zip(struct.unpack(f"<{len(f)}I", buffer), model(list(f), *z), strict=True)
         for i, (found, wanted) in enumerate(pairs):
             assert found == wanted, (
-                f"For f = {f} and z = {z}, f[{i}] becomes {found}, not {wanted}."
+                f"For f = {f} and z = {z}, f[{i}] becomes {found}, not {wanted}.\n"
+                f"Follow f[{i}] back from its store. Is it stored at all, and is a register "
+                "overwritten before its last use?"
             )
     waits = [
         b for a, b in zip(result.steps, result.steps[1:], strict=False) if b.cycle > a.cycle + 1
     ]
     first = f" The first to wait is `{waits[0].instruction}` at {waits[0].line}." if waits else ""
+    if core.pairing != "none":
+        pairs = len(result.steps) - len({step.cycle for step in result.steps})
+        first += f" Pairs so far: {pairs}. Put each multiplication beside a load or a store."
     assert result.cycles <= budget, f"{name} takes {result.cycles} cycles of {budget}.{first}"
     return [step.instruction for step in result.steps]
 
@@ -81,7 +87,10 @@ def latency_against_clock(work: Work) -> None:
     assert times[int(best)] == min(times.values()), (
         f"Another latency beats {best}. Time is cycles divided by MHz: work it out for each."
     )
-    assert abs(time / times[int(best)] - 1) < 0.02, f"The NTT does not take {time} microseconds."
+    assert abs(time / times[int(best)] - 1) < 0.02, (
+        f"The NTT does not take {time} microseconds. Divide its cycles at latency {best} by the "
+        "clock in MHz."
+    )
 
 
 def pairing(work: Work) -> None:

@@ -1,5 +1,40 @@
-/* Four functions to read, predict and trace. Each takes a pointer to four words, and a twiddle. */
+/* Functions to read and trace. Each takes a pointer to four words, and a twiddle. */
     .text
+
+/* The handout's worked examples. */
+    .globl waiting, reordered, paired
+
+waiting:
+    lw t0, 0(a0)
+    mul t0, t0, a1
+    sw t0, 0(a0)
+    lw t1, 4(a0)
+    mul t1, t1, a1
+    sw t1, 4(a0)
+    ret
+
+reordered:
+    lw t0, 0(a0)
+    lw t1, 4(a0)
+    mul t0, t0, a1
+    mul t1, t1, a1
+    sw t0, 0(a0)
+    sw t1, 4(a0)
+    ret
+
+paired:
+    lw t0, 0(a0)
+    lw t1, 4(a0)
+    lw t2, 8(a0)
+    addi t0, t0, 1
+    sw t0, 0(a0)
+    addi t1, t1, 1
+    sw t1, 4(a0)
+    addi t2, t2, 1
+    sw t2, 8(a0)
+    ret
+
+/* Step 1: predict these four. */
     .globl loads, products, chain, loop
 
 loads:
