@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from traceback import walk_stack, walk_tb
 from types import FrameType
-from typing import Any
+from typing import Any, cast
 from unittest.mock import patch
 
 from amaranth.hdl import Fragment, Signal, Value
@@ -155,7 +155,7 @@ class Built:
     def _missing_return(self, warned: Iterable[warnings.WarningMessage]) -> str:
         places = {(x.filename, x.lineno) for x in warned if "returned None" in str(x.message)}
         for part in self.parts:
-            code = type(part.component).elaborate.__code__
+            code = cast(Any, part.component).elaborate.__code__
             if (code.co_filename, code.co_firstlineno) in places:
                 place = where(code.co_filename, code.co_firstlineno, part.name)
                 return f"{place}`elaborate` returns nothing. End it with `return m`."

@@ -9,6 +9,9 @@ from support import ROOT
 from pqcore import PqcoreError
 from pqcore.labs import Work, catalogue
 
+# A circuit that fails half-way leaves its Module unused, of which Amaranth warns.
+pytestmark = pytest.mark.filterwarnings("ignore::amaranth.hdl.UnusedElaboratable")
+
 SOLUTION = (ROOT / "solutions/1-arithmetic/arithmetic.py").read_text(encoding="utf-8")
 SUM = "m.d.comb += self.out.eq(Mux(total >= self.q, total - self.q, total))"
 TOTAL = "total = self.a + self.b"
