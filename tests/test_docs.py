@@ -9,7 +9,7 @@ from collections import Counter
 from urllib.parse import unquote
 
 import pytest
-from support import ELSEWHERE, ROOT, cli, slow_unless
+from support import ELSEWHERE, ROOT, cli
 
 from pqcore import Config
 from pqcore.cli.commands import pqcore
@@ -120,7 +120,21 @@ def test_the_readme_shows_what_bench_prints():
     assert_printed(shown, cli("bench", "--engine", "model", "--cc", "zig").stdout)
 
 
-@pytest.mark.parametrize("page", slow_unless([ROOT / "README.md"], PAGES), ids=page_id)
+def test_output_must_be_shown_as_it_is_printed():
+    printed = "name   cycles\n-------\nNTT     2,518\nsum  10\n"
+    assert_printed("name cycles\n─────\nNTT 2,518\n", printed)
+    for wrong in ("NTT 2,519", "NTT 2,51", "sum 10\nNTT 2,518"):
+        with pytest.raises(AssertionError, match="the page shows"):
+            assert_printed(wrong, printed)
+
+
+def with_marks(page):
+    if page.name == "research.md":  # it runs all of ML-KEM on the model, for two cores
+        return pytest.param(page, marks=[pytest.mark.slow, pytest.mark.thorough])
+    return pytest.param(page, marks=[] if page == ROOT / "README.md" else [pytest.mark.slow])
+
+
+@pytest.mark.parametrize("page", [with_marks(page) for page in PAGES], ids=page_id)
 def test_page(page, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path, dirs_exist_ok=True)
     for name in DEMOS:
