@@ -1,5 +1,6 @@
-"""The labs that ship, and what a file of checks defines."""
+"""The labs that ship, a lecturer's own, and what a file of checks defines."""
 
+from codecs import BOM_UTF8
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -54,17 +55,32 @@ def _is_check(entry: tuple[object, object]) -> bool:
 class Lab:
     name: str
     checks: Checks
-    folder: Path | None  # of the starter; an instructor's own lab has none
+    folder: Path | None  # of the starter; a lab that is only a file of checks has none
 
     @property
     def files(self) -> list[Path]:
-        return sorted(filter(Path.is_file, self.folder.iterdir())) if self.folder else []
+        paths = sorted(self.folder.iterdir()) if self.folder else []
+        return [path for path in paths if path.is_file() and not path.name.startswith(".")]
+
+    @property
+    def is_shipped(self) -> bool:
+        return self in shipped().values()
+
+    def has_checks(self, content: bytes) -> bool:
+        """Whether these are the checks that it runs, or those that it hands out."""
+        paths = [self.checks.path, *(path for path in self.files if path.name == CHECKS)]
+        return any(plain(content) == plain(path.read_bytes()) for path in paths)
 
     @property
     def title(self) -> str:
         assert self.folder
         heading = (self.folder / HANDOUT).read_text(encoding="utf-8").splitlines()[0]
         return heading.partition(": ")[2]
+
+
+def plain(content: bytes) -> bytes:
+    """Without what an editor or Git may add to a text."""
+    return content.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n")
 
 
 @cache
@@ -78,14 +94,19 @@ def shipped() -> dict[int, Lab]:
 
 
 def find(name: str) -> Lab:
+    """A lab that ships, or else the folder of a lecturer's own."""
     for number, lab in shipped().items():
         if name.strip().lower() in (lab.name, f"{number}", f"{number}-{lab.name}"):
             return lab
+    if (folder := Path(name).resolve()).is_dir():
+        if not (folder / CHECKS).is_file():
+            raise PqcoreError(f"{name} is no lab: it has no {CHECKS}. Name the folder that has.")
+        return Lab(folder.name, Checks.load(folder / CHECKS), folder)
     raise unknown("lab", name, (lab.name for lab in shipped().values()))
 
 
 def with_checks(path: Path, lab: Lab | None) -> Lab:
-    """An instructor's checks: of `lab`, of the lab with the same main file, or of a new one."""
+    """A lecturer's checks: of `lab`, of the lab with the same main file, or of a new one."""
     checks = Checks.load(path)
     alike = (x for x in shipped().values() if x.checks.handed_in[0] == checks.handed_in[0])
     lab = lab or next(alike, None)

@@ -8,8 +8,10 @@ from random import Random
 from tempfile import TemporaryDirectory
 
 from pqcore.errors import PqcoreError, blamed
-from pqcore.labs import submission
 from pqcore.labs.catalogue import Checks, Lab
+from pqcore.labs.students import Student, Submission
+from pqcore.labs.submission import Files
+from pqcore.labs.tree import legible, on_disk
 from pqcore.labs.work import Work
 from pqcore.toolchain import isolated
 
@@ -30,9 +32,11 @@ class Result:
 @dataclass(frozen=True)
 class Marked:
     folder: Path
+    student: Student
     lab: str | None = None
     checks: list[Result] = field(default_factory=list)
     error: str | None = None  # why no check ran
+    notes: list[str] = field(default_factory=list)  # on which files were marked, and which not
 
     @property
     def passed(self) -> bool:
@@ -47,29 +51,31 @@ class Marked:
         return sum(each.out_of for each in self.checks)
 
 
-def mark(folder: Path, *, lab: Lab | None, seed: int) -> Marked:
-    """With no `lab`, the folder's files tell which it is."""
-    outcomes, error = [], None
+def mark(work: Submission | Path, *, lab: Lab | None, seed: int) -> Marked:
+    """With no `lab`, the files tell which it is. Each student gets other inputs from a `seed`."""
+    work = Submission.at(work, on_disk(work)) if isinstance(work, Path) else work
+    own_seed = f"{seed} {work.student.id or work.student.name}"
+    files, outcomes, error = Files(work), [], None
     try:
-        lab = lab or submission.lab_in(folder)
+        lab = lab or files.lab()
         with TemporaryDirectory(prefix="pqcore-", ignore_cleanup_errors=True) as name:
-            submission.copy(folder, lab, scratch := Path(name).resolve())
-            outcomes = [(ok, _tidy(hint, scratch)) for ok, hint in _outcomes(lab, seed, scratch)]
+            files.copy(lab, scratch := Path(name).resolve())
+            outcomes = [(ok, _tidy(x, scratch)) for ok, x in _outcomes(lab, own_seed, scratch)]
     except PqcoreError as problem:
-        error = str(problem)
+        error = legible(str(problem))
     except OSError as problem:
-        error = f"{problem.filename}: {problem.strerror}. Check its permissions."
+        error = legible(f"{problem.filename}: {problem.strerror}. Check its permissions.")
     if not lab:
-        return Marked(folder, error=error)
+        return Marked(work.folder, work.student, error=error, notes=files.notes)
     outcomes += [(False, "")] * (len(lab.checks.marks) - len(outcomes))
     results = [
         Result(name, passed, marks * passed, marks, hint)
         for (name, marks), (passed, hint) in zip(lab.checks.marks.items(), outcomes, strict=True)
     ]
-    return Marked(folder, lab.name, results, error)
+    return Marked(work.folder, work.student, lab.name, results, error, files.notes)
 
 
-def _outcomes(lab: Lab, seed: int, scratch: Path) -> Iterator[tuple[bool, str]]:
+def _outcomes(lab: Lab, seed: str, scratch: Path) -> Iterator[tuple[bool, str]]:
     """After a hang or a crash, a new process takes the remaining checks."""
     names, stops = list(lab.checks.marks), 0
     while names and stops < _STOPS_IN_A_ROW:
@@ -88,7 +94,7 @@ def _outcomes(lab: Lab, seed: int, scratch: Path) -> Iterator[tuple[bool, str]]:
 
 
 def _run(
-    path: Path, starter: Path | None, names: Sequence[str], seed: int
+    path: Path, starter: Path | None, names: Sequence[str], seed: str
 ) -> Iterator[isolated.Allow | tuple[bool, str]]:
     checks = Checks.load(path)
     for name in names:

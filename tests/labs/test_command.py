@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from zipfile import ZipFile
 
 import pytest
 from support import ROOT, assert_refused, cli
@@ -59,6 +60,7 @@ def test_the_students_checks_are_not_used(tmp_path):
     (tmp_path / "empty").mkdir()
     cheat, honest, empty = check("cheat", "José Núñez", "empty", cwd=tmp_path)
     assert (cheat["marks"], honest["marks"], honest["out_of"]) == (0, 10, 10)
+    assert "checks.py differs" in cheat["notes"][0] and honest["notes"] == []
     assert "holds no lab" in empty["error"]
 
 
@@ -79,26 +81,47 @@ def test_one_submission_does_not_stop_another(write, tmp_path):
         assert expected in row["checks"][0]["hint"]
     assert [path.read_text() for path in paths] == list(students.values())
 
-    with (tmp_path / "marks.csv").open(encoding="utf-8", newline="") as file:
+    with (tmp_path / "marks.csv").open(encoding="utf-8-sig", newline="") as file:
         table = list(csv.DictReader(file))
     assert [row["doubles"] for row in table] == ["0", "0", "0", "0", "3", "0"]
     assert table[4]["folder"] == "'=SUM(A1)" and "not a folder" in table[5]["hints"]
 
 
-def test_earlier_marks_are_not_lost(write, tmp_path):
-    write("a/double.py", RIGHT), write("b/double.py", RIGHT)
+def test_an_export_and_then_a_late_submission(write, tmp_path):
+    with ZipFile(tmp_path / "submissions.zip", "w") as export:
+        export.writestr("núñezjosé_4711_901_double-1.py", RIGHT)
+        export.writestr("leeann_4712_902_double.py", "NAME = 'x'\ndef double(x): return 0")
     options = ["--checks", write("own.py", CHECKS), "--csv", "marks.csv"]
-    check("a", *options, cwd=tmp_path)
-    check("a", "b", *options, cwd=tmp_path)
-    assert_refused(cli("lab", "check", "b", *options, cwd=tmp_path), "the marks of a")
-    write("marks.csv", (tmp_path / "marks.csv").read_text().replace("hints", "hints,comment"))
-    assert_refused(cli("lab", "check", "a", "b", *options, cwd=tmp_path), "column 'comment'")
+    rows = check("submissions.zip", *options, cwd=tmp_path)
+    assert [(x["name"], x["id"], x["marks"]) for x in rows] == [
+        ("leeann", "4712", 1),
+        ("núñezjosé", "4711", 4),
+    ]
+    write("by mail/double (1).py", RIGHT)
+    result = cli("lab", "check", "by mail", "--id", "4712", *options, cwd=tmp_path)
+    assert "leeann had 1, and now has 4" in result.stderr
+    with (tmp_path / "marks.csv").open(encoding="utf-8-sig", newline="") as file:
+        ann, jose = csv.DictReader(file)
+    assert (ann["name"], ann["marks"], jose["marks"]) == ("leeann", "4", "4")
+    assert ann["seed"] == jose["seed"]
 
 
-def test_a_file_in_the_wrong_place(write, tmp_path):
-    write("a/week2/ntt.S", "")
-    (row,) = check(tmp_path / "a", "--lab", "ntt")
-    assert "ntt.S is missing" in row["checks"][0]["hint"]
+@pytest.mark.slow
+def test_a_lecturers_own_lab(write, tmp_path):
+    """Its folder has the name of a lab that ships, which must not hide it in silence."""
+    (
+        write("ntt/checks.py", CHECKS),
+        write("ntt/double.py", ""),
+        write("ntt/answers/double.py", RIGHT),
+    )
+    result = cli("lab", "new", "./ntt", "ann", cwd=tmp_path)
+    assert "not copied: answers" in result.stderr and "--lab" in result.stderr
+    write("ann/double.py", RIGHT)
+    (row,) = check("ann", "--lab", "./ntt", cwd=tmp_path)
+    assert (row["marks"], row["notes"]) == (4, [])
+    assert "--checks" in check("ann", cwd=tmp_path)[0]["error"]
+    for command in (["check", "ann", "--lab", "ntt"], ["new", "ntt", "bob"]):
+        assert "checks.py differs" in cli("lab", *command, cwd=tmp_path).stderr
 
 
 def test_inputs_are_fresh_unless_seeded(write, tmp_path):
@@ -130,7 +153,7 @@ def test_a_class_of_sixty(tmp_path):
         shutil.copytree(ROOT / ("solutions" if n % 3 else "labs") / "2-ntt", folder)
     (folders[1] / "ntt.S").write_text(".globl ntt\nntt: j ntt\n")
     check(*folders, "--csv", tmp_path / "marks.csv")
-    with (tmp_path / "marks.csv").open(encoding="utf-8", newline="") as file:
+    with (tmp_path / "marks.csv").open(encoding="utf-8-sig", newline="") as file:
         marks = [row["marks"] for row in csv.DictReader(file)]
     assert marks == ["10" if n % 3 and n != 1 else "0" for n in range(60)]
 

@@ -1,0 +1,133 @@
+import csv
+from pathlib import Path
+
+import pytest
+
+from pqcore import PqcoreError
+from pqcore.labs.marking import Marked, Result
+from pqcore.labs.sheet import Sheet
+from pqcore.labs.students import Student
+
+# As `lab check --csv` of commit 0efbbcb wrote it.
+LAST_RELEASE = (
+    "folder,lab,passed,marks,out_of,seed,doubles,is_named,hints\r\n"
+    'all/José Núñez_101_assignsubmission_file_,own,False,1.0,3.5,7,0.0,1,"doubles: double(4) gives ""0"", not 8"\r\n'
+    "00123,own,True,3.5,3.5,7,2.5,1,\r\n"
+    '\'=SUM(A1),own,False,1.0,3.5,7,0.0,1,"doubles: double(4) gives ""0"", not 8"\r\n'
+    "absent,own,False,0.0,3.5,7,0.0,0,absent is not a folder. Give one for each student.\r\n"
+)
+
+
+def marked(folder, name=None, id="", marks=2.5, lab="own", check="doubles", error=None, late=None):
+    checks = [Result(check, marks > 0, marks, 2.5, "wrong")]
+    return Marked(Path(folder), Student(name or folder, id, late), lab, checks, error)
+
+
+def add(path, *submissions):
+    changes = (sheet := Sheet(path)).take(submissions, 7)
+    sheet.save()
+    return changes
+
+
+def table(path, delimiter=","):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file, delimiter=delimiter))
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "marks.csv"
+
+
+def test_excel_shows_text_as_it_is(path):
+    students = [marked("a", "Łukasz 李", "00123"), marked("@b", "=1+1", "123456789012345678")]
+    for _ in range(2):
+        add(path, *students, marked("c", "-c", "4711", check="name", late=True))
+        assert path.read_bytes().startswith(b"\xef\xbb\xbfname,id,folder,")
+        assert [(x["name"], x["id"], x["folder"]) for x in table(path)] == [
+            ("Łukasz 李", '="00123"', "a"),
+            ("'=1+1", '="123456789012345678"', "'@b"),
+            ("'-c", "4711", "c"),
+        ]
+    assert (table(path)[2]["check name"], table(path)[2]["handed_in_late"]) == ("2.5", "True")
+
+
+def test_a_sheet_of_the_last_release(path):
+    path.write_bytes(LAST_RELEASE.encode())
+    before = table(path)
+    assert Sheet(path).seed == 7
+    add(path, marked("late"))
+    *kept, late = table(path)
+    before[1]["folder"] = '="00123"'
+    assert [{key: row[key] for key in before[0]} for row in kept] == before
+    assert (kept[0]["name"], kept[0]["id"], late["marks"]) == ("José Núñez", "101", "2.5")
+
+    again = [
+        marked("a.zip/x", "José", "101"),
+        marked("00123", marks=3.5),
+        marked("=SUM(A1)", marks=1),
+    ]
+    assert add(path, *again) == [
+        "José Núñez had 1.0, and now has 2.5.",
+        f"Rows of {path}: 0 added, 3 marked again, 2 kept.",
+    ]
+
+
+def test_a_sheet_that_excel_saved_again(path):
+    """With semicolons, decimal commas, zeros dropped, and the lecturer's own rows and columns."""
+    path.write_text(
+        "Week 2;;;;;;;;;;\n"
+        "Comment;Name;ID;folder;lab;passed;marks;out_of;seed;doubles;hints\n"
+        '"Good;\nsee me";Ann Lee;123;a.zip/leeann_00123;own;FALSCH;0;2,5;7;0;wrong\n'
+        "-1;bob;;bob;own;WAHR;1,5;2,5;7;2,5;\n"
+        ";7;;7;own;FALSCH;0;2,5;7;0;wrong\n"
+        ";;;;;;;;;;\n"
+        "Mean;;;;;;=AVERAGE(G3:G5);;;;\n",
+        "utf-8-sig",
+    )
+    before = path.read_text("utf-8-sig").splitlines()
+    add(path, marked("b.zip/leeann_LATE_00123", "leeann", "00123"), marked("007"), marked("new"))
+    expected = before.copy()
+    expected[3] = 'see me";Ann Lee;123;b.zip/leeann_LATE_00123;own;True;2,5;2,5;7;2,5;'
+    expected[5] = ';7;;"=""007""";own;True;2,5;2,5;7;2,5;'
+    expected.append(";new;;new;own;True;2,5;2,5;7;2,5;")
+    assert path.read_text("utf-8-sig").replace("\\", "/").splitlines() == expected
+
+
+def test_no_row_is_taken_for_anothers(path):
+    first = [marked("a", "Ann Lee", "1"), marked(".", "bob"), marked("c")]
+    others = [marked("b", "Ann Lee", "2"), marked(".", "eve"), marked("c", lab="other")]
+    add(path, *first)
+    assert "3 added, 0 marked again, 3 kept" in add(path, *others)[-1]
+    assert "0 added, 6 marked again" in add(path, *first, *others)[-1]
+
+
+def test_work_that_cannot_be_marked_keeps_its_earlier_marks(path):
+    add(path, marked("a"))
+    add(path, *(marked(name, marks=0, error="It is damaged.") for name in "ab"))
+    old, new = table(path)
+    assert (old["marks"], new["marks"], new["hints"]) == ("2.5", "0", "Not marked: It is damaged.")
+    assert "earlier work" in old["hints"] and "damaged" in old["hints"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (LAST_RELEASE.encode("cp1252"), "CSV UTF-8"),
+        (f'{LAST_RELEASE}"unclosed'.encode(), "another kind of file"),
+        (b"name,id\nAnn,1\n", "another kind of file"),
+    ],
+)
+def test_what_is_no_sheet_is_refused(content, message, path):
+    path.write_bytes(content)
+    with pytest.raises(PqcoreError, match=message):
+        Sheet(path)
+
+
+def test_a_failure_to_save_loses_nothing(path, monkeypatch):
+    add(path, marked("a"))
+    before = path.read_bytes()
+    monkeypatch.setattr(csv, "writer", None)
+    with pytest.raises(TypeError):
+        add(path, marked("b"))
+    assert path.read_bytes() == before and list(path.parent.iterdir()) == [path]
