@@ -80,7 +80,7 @@ class Lab:
 
 def plain(content: bytes) -> bytes:
     """Without what an editor or Git may add to a text."""
-    return content.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n")
+    return content.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
 @cache

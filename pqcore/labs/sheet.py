@@ -87,9 +87,10 @@ class Sheet:
 
     @property
     def seed(self) -> int | None:
-        """Of the last row that has one."""
-        seeds = (self._get(row, "seed") for row in reversed(self._rows))
-        return next((int(each) for each in seeds if re.fullmatch(r"-?\d+", each)), None)
+        """Of the last student's row. A row of totals has no lab."""
+        rows = (row for row in reversed(self._rows) if self._get(row, "lab"))
+        matches = (re.fullmatch(r"(-?\d+)([.,]0*)?", self._get(row, "seed")) for row in rows)
+        return next((int(match[1]) for match in matches if match), None)
 
     def take(self, submissions: Sequence[Marked], seed: int) -> list[str]:
         """Adds or renews a row for each. Tells of every mark that changed, and of the totals."""
@@ -127,7 +128,7 @@ class Sheet:
         return rows
 
     def _same_lab(self, row: Row, marked: Marked) -> bool:
-        return not marked.lab or self._get(row, "lab") in ("", marked.lab)
+        return not marked.lab or self._get(row, "lab").lower() in ("", marked.lab.lower())
 
     def _same_folder(self, row: Row, marked: Marked) -> bool:
         folder, student = self._get(row, "folder"), marked.student

@@ -82,9 +82,10 @@ def test_a_sheet_that_excel_saved_again(path):
         "-1;bob;;bob;own;WAHR;1,5;2,5;7;2,5;\n"
         ";7;;7;own;FALSCH;0;2,5;7;0;wrong\n"
         ";;;;;;;;;;\n"
-        "Mean;;;;;;=AVERAGE(G3:G5);;;;\n",
+        "Mean;;;;;;=AVERAGE(G3:G5);;21;;\n",
         "utf-8-sig",
     )
+    assert Sheet(path).seed == 7
     before = path.read_text("utf-8-sig").splitlines()
     add(path, marked("b.zip/leeann_LATE_00123", "leeann", "00123"), marked("007"), marked("new"))
     expected = before.copy()
