@@ -47,11 +47,13 @@ def share(work: Work, functions: list[str]) -> float:
 def near(work: Work, key: str, wanted: float, *, base: float, advice: str) -> None:
     """Within 8% of its distance from `base`, since 1.0 is no answer for 1.04."""
     answer = work.answer(key)
+    if answer < 1 < wanted:
+        advice = "A speed-up is the old time divided by the new, so it is more than 1."
     assert abs(answer - wanted) <= 0.08 * (wanted - base), f"{key} is not {answer}. {advice}"
 
 
 def shares(work: Work) -> None:
-    advice = f"Divide by the `total` of {WHOLE}."
+    advice = f"Add up the cycles of its functions, and divide by the `total` of {WHOLE}."
     near(work, "hashing_share", share(work, HASHING), base=0.6, advice=advice)
     near(work, "arithmetic_share", share(work, ARITHMETIC), base=0, advice=advice)
 
@@ -63,13 +65,15 @@ def predictions(work: Work) -> None:
     }
     for name, extensions in EXTENSIONS.items():
         wanted = 1 / (1 - sum(saved[each] for each in extensions))
-        near(work, f"predicted_{name}", wanted, base=1, advice="Use the handout's factors.")
+        advice = "Give `speedup` a (share, factor) for each extension, with the handout's factors."
+        near(work, f"predicted_{name}", wanted, base=1, advice=advice)
 
 
 def measurements(work: Work) -> None:
     for name, extensions in EXTENSIONS.items():
         wanted = profile(work)[WHOLE] / profile(work, *extensions)[WHOLE]
-        near(work, f"measured_{name}", wanted, base=1, advice=f"Compare {WHOLE}'s `total`.")
+        advice = f"Divide the `total` of {WHOLE} on rv32im by its `total` on the new core."
+        near(work, f"measured_{name}", wanted, base=1, advice=advice)
 
 
 CHECKS = {shares: 2, law: 2, predictions: 3, measurements: 3}

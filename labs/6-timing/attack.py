@@ -3,13 +3,18 @@
 from collections.abc import Callable
 from random import Random
 
-from toy import Ciphertext, Key, N, Victim
+from toy import Ciphertext, Key, N, Q, Victim
 
 
 def attack(measure: Callable[[list[Ciphertext]], list[int]]) -> list[int]:
-    """Gives s, as N values that are each -1, 0 or 1."""
-    print("A ciphertext of zeros takes", measure([([0] * N, [0] * N)]), "cycles")
-    return [0] * N  # step 3
+    """Gives s, as N values that are each -1, 0 or 1.
+
+    `measure` takes a list of ciphertexts (u, v), and gives the cycles that each one took.
+    """
+    u = [1] + [0] * (N - 1)  # the constant polynomial 1
+    v = [Q // 2] + [0] * (N - 1)
+    print("Two forged ciphertexts take", measure([(u, [0] * N), (u, v)]), "cycles")
+    return [0] * N  # steps 3 and 4
 
 
 if __name__ == "__main__":

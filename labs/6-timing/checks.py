@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from copy import copy
-from typing import Any
 
-from toy import CORE, Ciphertext, Key, N, Q, Victim, packed
+from toy import CORE, SECRET_BYTES, Ciphertext, Key, N, Q, Victim, packed
 
 from pqcore.labs import Work
+from pqcore.labs.leaks import leaks_of
+from pqcore.labs.oracle import call_with_oracle
 
 FILES = ["decapsulate.c", "attack.py"]
 SECONDS = 180
@@ -16,16 +17,29 @@ def attack(work: Work) -> None:
     for _ in range(2):
         key = Key(work.random)
         victim = Victim(key, work.original("decapsulate.c"))
-        guess = list(work.module("attack.py").attack(victim.measure))
-        assert guess == key.s, f"The secret was {key.s}, and attack gave {guess}."
+        guess = call_with_oracle("attack.py", "attack", victim.measure)
+        assert guess == key.s, (
+            f"The secret was {key.s}, and attack gave {guess}. {advice(guess, key.s)}"
+        )
 
 
-def run(work: Work, key: Key, ciphertext: Ciphertext, what: str) -> Any:
+def advice(guess: object, s: list[int]) -> str:
+    if not isinstance(guess, list) or len(guess) != N or any(x not in (-1, 0, 1) for x in guess):
+        return f"Return a list of {N} values, each -1, 0 or 1."
+    if guess == [-x for x in s]:
+        return "Every sign is wrong: the victim computes v - u s, not v + u s."
+    if not any(guess):
+        return "Put v[i] next to a threshold, so that s[i] decides the bit."
+    return "Compare each time with the nearer of two known times, since it varies a little."
+
+
+def run(work: Work, key: Key, ciphertext: Ciphertext, what: str) -> int:
+    """Checks the result, and gives the cycles."""
     result = work.call(CORE, "decapsulate.c", "decapsulate", packed(ciphertext), key.packed())
     assert result.value == (wanted := key.decapsulate(ciphertext)), (
         f"For {what}, decapsulate gives {result.value:#x}, not {wanted:#x}."
     )
-    return result
+    return result.cycles
 
 
 def try_forgeries(work: Work, key: Key) -> None:
@@ -39,47 +53,61 @@ def try_forgeries(work: Work, key: Key) -> None:
         run(work, key, (forged[:N], forged[N:]), f"a true ciphertext with 1 added to {names}")
 
 
-def pairs(work: Work) -> Iterator[tuple[Any, Any, str]]:
-    """Two runs that differ only in the secrets, with what they were given."""
-    try_forgeries(work, key := Key(work.random))
-    other, stranger = copy(key), Key(work.random)
-    other.s, other.z = stranger.s, stranger.z
+def ciphertexts(work: Work, key: Key) -> Iterator[tuple[str, Ciphertext]]:
+    """True ones, spoilt ones and an attacker's, each with its description."""
     for message in (0, 2**N - 1, work.random.getrandbits(N)):
         u, v = key.encrypt(message)
-        what, last = f"the ciphertext of {message:#06x}", (v[-1] + 1) % Q
-        cases = {what: (u, v), f"{what} with v[{N - 1}] changed": (u, [*v[:-1], last])}
-        if message == 0:  # coefficients on each side of both thresholds
-            edges = [Q // 4, Q // 4 + 1, 3 * Q // 4, 3 * Q // 4 + 1] * (N // 4)
-            cases["u = 1, and v at the thresholds"] = ([1] + [0] * (N - 1), edges)
-        for what, ciphertext in cases.items():
-            first, second = (run(work, x, ciphertext, f"{what}, s = {x.s}") for x in (key, other))
-            yield first, second, f"On {what}, with s = {key.s} and with s = {other.s},"
+        yield (what := f"the ciphertext of {message:#06x}"), (u, v)
+        yield f"{what} with v[{N - 1}] changed", (u, [*v[:-1], (v[-1] + 1) % Q])
+    edges = [Q // 4, Q // 4 + 1, 3 * Q // 4, 3 * Q // 4 + 1] * (N // 4)
+    for constant in (0, 1):
+        yield f"u = {constant}, and v at the thresholds", ([constant] + [0] * (N - 1), edges)
 
 
 def same_cycles(work: Work) -> str:
-    for first, second, what in pairs(work):
-        assert first.cycles == second.cycles, (
-            f"{what} it takes {first.cycles:,} and {second.cycles:,} cycles."
+    """Of two runs that differ only in the secrets."""
+    try_forgeries(work, key := Key(work.random))
+    other, stranger = copy(key), Key(work.random)
+    other.s, other.z = stranger.s, stranger.z
+    for what, ciphertext in ciphertexts(work, key):
+        first, second = (run(work, x, ciphertext, f"{what}, s = {x.s}") for x in (key, other))
+        assert first == second, (
+            f"On {what}, it takes {first:,} cycles with s = {key.s}, and {second:,} with "
+            f"s = {other.s}."
         )
-    return f"{first.cycles:,} cycles"
+    return f"{first:,} cycles"
+
+
+def leaks(work: Work) -> Iterator[tuple[str, str]]:
+    """The kind of each leak, and a hint. Without -O0, a compiler could hide a secret `if`."""
+    key = Key(work.random)
+    try_forgeries(work, key)
+    for level in ("-O2", "-O0"):
+        for _, ciphertext in ciphertexts(work, key):
+            arguments, secret = (packed(ciphertext), key.packed()), (1, SECRET_BYTES)
+            for leak in leaks_of(
+                CORE, "decapsulate.c", "decapsulate", arguments, secret=secret, level=level
+            ):
+                place = leak.source_line or f"{leak.address:#x}"
+                cause = " The compiler made it: hide your mask." * leak.made_by_compiler
+                hint = (
+                    f"With {level}, `{leak.instruction}` at {place} has a secret-dependent "
+                    f"{leak.kind}."
+                    f"{cause}\nSee them all with `pqcore leak secret.c decapsulate.c "
+                    f"--config rv32im --cc zig {level}`. The check ignores PQ_PUBLIC and its like."
+                )
+                yield leak.kind, hint
 
 
 def same_branches(work: Work) -> None:
-    for first, second, what in pairs(work):
-        for before, one, two in zip(first.steps, first.steps[1:], second.steps[1:], strict=False):
-            assert one.pc == two.pc, (
-                f"{what} the runs part after `{before.instruction}` at {before.line}."
-            )
+    for kind, hint in leaks(work):
+        assert kind == "address", hint
 
 
 def same_addresses(work: Work) -> None:
-    for first, second, what in pairs(work):
-        for one, two in zip(first.steps, second.steps, strict=False):
-            assert one.pc == two.pc, "Mend the branches first."
-            assert one.address == two.address, (
-                f"{what} `{one.instruction}` at {one.line} goes to {one.address:#x} and to "
-                f"{two.address:#x}."
-            )
+    """A secret branch chooses which loads run, so it fails this check too."""
+    for kind, hint in leaks(work):
+        raise AssertionError(hint if kind == "address" else f"Mend the branches first. {hint}")
 
 
 CHECKS = {attack: 4, same_cycles: 2, same_branches: 2, same_addresses: 2}

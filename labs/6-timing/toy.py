@@ -10,18 +10,25 @@ from pqcore import Config, Machine
 N, Q = 16, 3329
 CORE = Config.preset("rv32im")
 MOST_QUERIES = 200
+SECRET_BYTES = range(4 * 2 * N, 4 * (3 * N + 1))  # of a packed key: s and z, which follow a and b
 
 Ciphertext = tuple[Sequence[int], Sequence[int]]  # u and v
 
 
 def multiply(f: Sequence[int], g: Sequence[int]) -> list[int]:
+    """The product of two polynomials, mod x^N + 1 and mod Q."""
     return [sum(f[j] * g[i - j] * (-1) ** (j > i) for j in range(N)) % Q for i in range(N)]
 
 
 def packed(ciphertext: Ciphertext) -> bytes:
-    u, v = ciphertext
-    assert len(u) == len(v) == N, f"A ciphertext is two lists of {N} integers, not {ciphertext}."
-    return struct.pack(f"<{2 * N}I", *(x % Q for x in (*u, *v)))
+    try:
+        u, v = ciphertext
+        return b"".join(struct.pack(f"<{N}I", *(x % Q for x in each)) for each in (u, v))
+    except (TypeError, ValueError, struct.error):
+        raise AssertionError(
+            f"A ciphertext is a pair (u, v) of lists of {N} integers, not {ciphertext}. Give "
+            "measure a list of such pairs, as in measure([(u, v)]), and divide with //."
+        ) from None
 
 
 class Key:
@@ -38,10 +45,13 @@ class Key:
         v = [(x + bit * (Q // 2)) % Q for x, bit in zip(multiply(self.b, m), m, strict=True)]
         return multiply(self.a, m), v
 
-    def decapsulate(self, ciphertext: Ciphertext) -> int:
+    def decrypt(self, ciphertext: Ciphertext) -> int:
         u, v = ciphertext
         w = [(x - y) % Q for x, y in zip(v, multiply(u, self.s), strict=True)]
-        message = sum((Q // 4 < x <= 3 * Q // 4) << i for i, x in enumerate(w))
+        return sum((Q // 4 < x <= 3 * Q // 4) << i for i, x in enumerate(w))
+
+    def decapsulate(self, ciphertext: Ciphertext) -> int:
+        (u, v), message = ciphertext, self.decrypt(ciphertext)
         secret = message if packed(self.encrypt(message)) == packed(ciphertext) else self.z
         for x, y in zip(u, v, strict=True):
             secret = (secret ^ x ^ y << 16) * 0x01000193 % 2**32

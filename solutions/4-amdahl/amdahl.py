@@ -2,7 +2,7 @@
 
 
 def speedup(parts: list[tuple[float, float]]) -> float:
-    """Of the whole, when each (share, factor) makes that share that many times as fast."""
+    """The speed-up of the whole, when each (share, factor) makes that share so many times as fast."""
     return 1 / (1 - sum(share - share / factor for share, factor in parts))
 
 
@@ -12,10 +12,14 @@ def limit(share: float) -> float:
 
 
 def factor_needed(share: float, wanted: float) -> float | None:
-    """For that share, so that the whole has the `wanted` speed-up. None if no factor is enough."""
+    """The factor for that share that gives the whole the `wanted` speed-up, or None if none does."""
     allowed = 1 / wanted - (1 - share)
     return share / allowed if allowed > 0 else None
 
 
 if __name__ == "__main__":
-    print("Half of the time made twice as fast should give 1.33:", speedup([(0.5, 2)]))
+    print("A three times as fast should give 1.67:", speedup([(0.6, 3)]))
+    print("With B twice as fast too, it should give 2.22:", speedup([(0.6, 3), (0.3, 2)]))
+    print("The limit for A should be 2.5:", limit(0.6))
+    print("For a speed-up of 2, A should need a factor of 6:", factor_needed(0.6, 2))
+    print("For a speed-up of 3, the answer should be None:", factor_needed(0.6, 3))

@@ -7,7 +7,10 @@ from toy import Ciphertext, Key, N, Q, Victim
 
 
 def attack(measure: Callable[[list[Ciphertext]], list[int]]) -> list[int]:
-    """Gives s, as N values that are each -1, 0 or 1."""
+    """Gives s, as N values that are each -1, 0 or 1.
+
+    `measure` takes a list of ciphertexts (u, v), and gives the cycles that each one took.
+    """
 
     # With u a small constant, coefficient i is v[i] - u s[i]. Where v is 0, the bit is 0 whatever
     # s is. With v[i] just under the threshold, it is 1 only if u and s[i] differ in sign.
