@@ -2,7 +2,7 @@
 
 
 def speedup(parts: list[tuple[float, float]]) -> float:
-    """The speed-up of the whole, when each (share, factor) makes that share so many times as fast."""
+    """The speed-up of the whole, when each (share, factor) speeds up that share by that factor."""
     return 1.0  # step 2
 
 
@@ -12,7 +12,7 @@ def limit(share: float) -> float:
 
 
 def factor_needed(share: float, wanted: float) -> float | None:
-    """The factor for that share that gives the whole the `wanted` speed-up, or None if none does."""
+    """The share's factor that gives the whole the `wanted` speed-up, or None if none is enough."""
     return None  # step 2
 
 

@@ -1,16 +1,18 @@
-"""The record on the model, the unit on the RTL, the C function, its cycles and the unit's LUTs."""
+"""The encoding, the record, the unit on the RTL, the C function, its cycles and the unit's LUTs."""
 
 import struct
 from functools import cache
 
-from pqcore import Config, Machine
+from pqcore import Config, Instruction, Machine
+from pqcore.config import PRESETS
 from pqcore.labs import Work
 
 FILES = ["gf16.py", "row.c"]
 SECONDS = 120
 
 MNEMONIC, WORDS = "gf16.madd", 32
-CYCLES, LUTS = 200, 180
+CYCLES, LUTS = 200, 100
+CUSTOM_OPCODES = (0x0B, 0x2B, 0x5B, 0x7B)
 
 POWERS = [1, 2, 4, 8, 3, 6, 12, 11, 5, 10, 7, 14, 15, 13, 9]  # of x, mod x^4 + x + 1
 
@@ -33,11 +35,49 @@ def execute(work: Work, engine: str, what: str) -> None:
     for case in cases + [(word(32), word(32), word(32)) for _ in range(32)]:
         (found,), wanted = machine.execute(MNEMONIC, *case), expected(*case)
         shown = "row = {:#010x}, scalar = {:#x} and total = {:#010x}".format(*case)
-        assert found == wanted, f"For {shown}, {what} gives {found:#010x}, not {wanted:#010x}."
+        assert found == wanted, (
+            f"For {shown}, {what} gives {found:#010x}, not {wanted:#010x}.\n"
+            + first_wrong_lane(*case, found)
+        )
 
 
-def record(work: Work) -> None:
+def first_wrong_lane(row: int, scalar: int, total: int, found: int) -> str:
+    words = row, total, found, expected(row, scalar, total)
+    lanes = ((n, *(word >> 4 * n & 15 for word in words)) for n in range(8))
+    lane, a, t, given, wanted = next(each for each in lanes if each[-2] != each[-1])
+    hint = f"In lane {lane}, {a} * {scalar & 15} + {t} is {wanted} in GF(16), not {given}."
+    if scalar > 15:  # every smaller scalar has passed, with a total of 0
+        hint += " Use only the scalar's low four bits, and add the total with XOR."
+    return hint
+
+
+def check_encoding(madd: Instruction) -> None:
+    assert madd.opcode in CUSTOM_OPCODES, (
+        f"Opcode {madd.opcode:#04x} belongs to standard RISC-V. Choose a custom opcode: "
+        f"{', '.join(f'{each:#04x}' for each in CUSTOM_OPCODES)}."
+    )
+    for preset in PRESETS:
+        for other in Config.preset(preset).instructions:
+            assert not madd.overlaps(other), (
+                f"On the core {preset}, {other.mnemonic} already has that encoding. Choose a "
+                "funct3 that the handout's table leaves free."
+            )
+
+
+def instruction() -> Instruction:
+    madd = next((each for each in core().instructions if each.mnemonic == MNEMONIC), None)
+    assert madd, f"gf16.py has no instruction called {MNEMONIC}. Keep the starter's name."
+    assert (len(madd.reads), len(madd.writes)) == (3, 1), (
+        f"{MNEMONIC} must read three registers and write one. List the row's field, the "
+        "scalar's and the total's in `reads`."
+    )
+    return madd
+
+
+def record(work: Work) -> str:
+    check_encoding(madd := instruction())
     execute(work, "model", "the record's reference")
+    return f"a word is {MNEMONIC} if word & {madd.mask:#010x} == {madd.match:#010x}"
 
 
 def unit(work: Work) -> None:
@@ -76,8 +116,13 @@ def cycles(work: Work) -> None:
 
 def area(work: Work) -> str:
     unit(work)  # a wrong unit can be very small
-    luts = work.luts(work.module("gf16.py").extension)
-    assert luts <= LUTS, f"The unit takes {luts} LUTs of {LUTS}. Use AND and XOR, and no table."
+    extension = work.module("gf16.py").extension
+    assert extension.latency == 1, "The budget counts only LUTs, so use no register or memory."
+    luts = work.luts(extension)
+    assert luts <= LUTS, (
+        f"The unit takes {luts} LUTs of {LUTS}. Combine two of the handout's ways: Horner's "
+        "rule, and a Mux between whole values both to reduce and to add. Add the total last."
+    )
     return f"{luts} LUTs, from synthesis of the unit alone"
 
 

@@ -2,7 +2,7 @@
 
 #include "row.h"
 
-/* Step 4: do this with gf16_madd. */
+/* Steps 5 and 6: do this with gf16_madd. */
 void add_scaled_row(uint32_t total[WORDS], const uint32_t row[WORDS], uint32_t scalar)
 {
     for (int i = 0; i < WORDS; i++) {

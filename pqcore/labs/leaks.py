@@ -1,4 +1,4 @@
-"""Follows a secret through a student's function, as `pqcore leak` does, but trusts none of its marks."""
+"""Follows a secret through a student's function, as `pqcore leak` does, but ignores its marks."""
 
 import ctypes
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Runs a student's attack in a process of its own, which holds no secret and can only ask questions.
+"""Runs a student's attack in a process of its own, which holds no secret and can only ask.
 
 In the check's own process, Python would let the attack reach the key through a method's object,
 a closure, the stack or the garbage collector. This is still no sandbox: see docs/labs.md.

@@ -1,6 +1,6 @@
 """Lab 5: an instruction that multiplies eight elements of GF(16) by one, and adds eight more."""
 
-from amaranth import Cat, Module, Mux, Value
+from amaranth import Cat, Const, Module, Mux, Signal, Value
 
 from pqcore import Extension, Instruction, PureUnit
 
@@ -28,22 +28,23 @@ madd = Instruction(
 )
 
 
-def times_x(a: Value) -> Value:
-    return Cat(a[3], a[0] ^ a[3], a[1], a[2])
+def product_of(m: Module, a: Value, b: Value) -> Value:
+    """By Horner's rule. Each Mux chooses between whole values, which maps to the fewest LUTs."""
+    product = Const(0, 4)
+    for bit in (3, 2, 1, 0):
+        shifted, added = Signal(4), Signal(4)
+        m.d.comb += shifted.eq(Mux(product[3], product << 1 ^ 0b10011, product << 1)[:4])
+        m.d.comb += added.eq(Mux(b[bit], shifted ^ a, shifted))
+        product = added
+    return product
 
 
 class MultiplyAdd(PureUnit):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         row, scalar, total = self.sources
-        multiples = [scalar[:4]]  # all eight lanes share these, so they are reduced only once
-        for _ in range(3):
-            multiples.append(times_x(multiples[-1]))
-        for lane in range(8):
-            nibble = total.word_select(lane, 4)
-            for bit, multiple in zip(row.word_select(lane, 4), multiples, strict=True):
-                nibble ^= Mux(bit, multiple, 0)
-            m.d.comb += self.results[0].word_select(lane, 4).eq(nibble)
+        products = [product_of(m, row.word_select(lane, 4), scalar[:4]) for lane in range(8)]
+        m.d.comb += self.results[0].eq(total ^ Cat(products))
         return m
 
 
