@@ -54,6 +54,8 @@ def near(work: Work, key: str, wanted: float, *, base: float, advice: str) -> No
 
 def shares(work: Work) -> None:
     advice = f"Add up the cycles of its functions, and divide by the `total` of {WHOLE}."
+    for key in ("hashing_share", "arithmetic_share"):
+        work.fraction(key)  # it has the hint for a percentage
     near(work, "hashing_share", share(work, HASHING), base=0.6, advice=advice)
     near(work, "arithmetic_share", share(work, ARITHMETIC), base=0, advice=advice)
 

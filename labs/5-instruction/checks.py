@@ -3,7 +3,7 @@
 import struct
 from functools import cache
 
-from pqcore import Config, Instruction, Machine
+from pqcore import Config, Extension, Instruction, Machine
 from pqcore.config import PRESETS
 from pqcore.labs import Work
 
@@ -25,12 +25,20 @@ def expected(row: int, scalar: int, total: int) -> int:
 
 
 @cache
-def core() -> Config:
-    return Config.preset("rv32im", extensions=["gf16.py"])
+def extension(work: Work) -> Extension:
+    found = getattr(work.module("gf16.py"), "extension", None)
+    assert isinstance(found, Extension), "gf16.py must end with `extension = Extension(...)`."
+    return found
+
+
+@cache
+def core(work: Work) -> Config:
+    with work.hints_for(extension(work).make_unit):
+        return Config.preset("rv32im", extensions=["gf16.py"])
 
 
 def execute(work: Work, engine: str, what: str) -> None:
-    machine, word = Machine(core(), engine=engine), work.random.getrandbits
+    machine, word = Machine(core(work), engine=engine), work.random.getrandbits
     cases = [(row, scalar, 0) for scalar in range(16) for row in (0x76543210, 0xFEDCBA98)]
     for case in cases + [(word(32), word(32), word(32)) for _ in range(32)]:
         (found,), wanted = machine.execute(MNEMONIC, *case), expected(*case)
@@ -64,8 +72,8 @@ def check_encoding(madd: Instruction) -> None:
             )
 
 
-def instruction() -> Instruction:
-    madd = next((each for each in core().instructions if each.mnemonic == MNEMONIC), None)
+def instruction(work: Work) -> Instruction:
+    madd = next((each for each in core(work).instructions if each.mnemonic == MNEMONIC), None)
     assert madd, f"gf16.py has no instruction called {MNEMONIC}. Keep the starter's name."
     assert (len(madd.reads), len(madd.writes)) == (3, 1), (
         f"{MNEMONIC} must read three registers and write one. List the row's field, the "
@@ -75,13 +83,15 @@ def instruction() -> Instruction:
 
 
 def record(work: Work) -> str:
-    check_encoding(madd := instruction())
+    check_encoding(madd := instruction(work))
     execute(work, "model", "the record's reference")
     return f"a word is {MNEMONIC} if word & {madd.mask:#010x} == {madd.match:#010x}"
 
 
 def unit(work: Work) -> None:
-    execute(work, "python", "the unit")
+    instruction(work)
+    with work.hints_for(extension(work).make_unit):
+        execute(work, "python", "the unit")
 
 
 def run_row(work: Work) -> int:
@@ -91,7 +101,7 @@ def run_row(work: Work) -> int:
         total, row = (layout.unpack(work.random.randbytes(layout.size)) for _ in range(2))
         buffer = bytearray(layout.pack(*total))
         arguments = (buffer, layout.pack(*row), scalar)
-        result = work.call(core(), "row.c", "add_scaled_row", *arguments, engine="python")
+        result = work.call(core(work), "row.c", "add_scaled_row", *arguments, engine="python")
         for i, found in enumerate(layout.unpack(buffer)):
             assert found == (wanted := expected(row[i], scalar, total[i])), (
                 f"For row[{i}] = {row[i]:#010x}, scalar = {scalar:#x} and total[{i}] = "
@@ -116,9 +126,8 @@ def cycles(work: Work) -> None:
 
 def area(work: Work) -> str:
     unit(work)  # a wrong unit can be very small
-    extension = work.module("gf16.py").extension
-    assert extension.latency == 1, "The budget counts only LUTs, so use no register or memory."
-    luts = work.luts(extension)
+    assert extension(work).latency == 1, "The budget counts only LUTs, so use no register."
+    luts = work.luts(extension(work))
     assert luts <= LUTS, (
         f"The unit takes {luts} LUTs of {LUTS}. Combine two of the handout's ways: Horner's "
         "rule, and a Mux between whole values both to reduce and to add. Add the total last."

@@ -15,5 +15,5 @@ struct ciphertext {
     uint32_t u[N], v[N];
 };
 
-/* Gives the shared secret. */
+/* Gives the shared key. */
 uint32_t decapsulate(const struct ciphertext *c, const struct key *key);

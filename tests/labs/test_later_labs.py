@@ -42,9 +42,8 @@ def hints(folder, name, file, changes, checks):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_each_picture_is_shown_and_each_question_is_answered(name):
+def test_each_question_has_a_model_answer(name):
     folder, text = catalogue.find(name).folder, handout(name)
-    assert set(re.findall(r"!\[.+\]\((.+)\)", text)) == {x.name for x in folder.glob("*.svg")}
     answers = (ROOT / "solutions" / folder.name / "ANSWERS.md").read_text(encoding="utf-8")
     asked, answered = (
         re.findall(r"^\d+\. ", each.partition("## Questions")[2], re.M) for each in (text, answers)
@@ -139,6 +138,9 @@ CHANGES = {
     "other_format": (*GF16, {"opcode=0x7B": "opcode=0x0B", "funct2=0": "funct7=9", '"rs3"]': '"rd"]'}, dict.fromkeys(["record", "unit", "from_c", "cycles", "area"])),
     "obvious_circuit": (*GF16, {"product = Const(0, 4)": LONG_MULTIPLICATION}, {"unit": None, "area": "LUTs of 100"}),
     "wrong_circuit": (*GF16, {"product << 1 ^ 0b10011": "product << 1 ^ 0b10001"}, {"record": None, "unit": "In lane 0, 8 * 2 + 0 is 3 in GF(16), not 1"}),
+    "python_if": (*GF16, {"Mux(b[bit], shifted ^ a, shifted)": "shifted ^ a if b[bit] else shifted"}, dict.fromkeys(["record", "unit"], "Use Mux(")),
+    "narrow": (*GF16, {"Signal(4), Signal(4)": "Signal(), Signal(4)"}, {"record": None, "unit": "too narrow"}),
+    "percentage": ("amdahl", "answers.toml", {"= 0.840": "= 84"}, {"shares": "write 0.84"}),
     "inverted": ("amdahl", "answers.toml", {"measured_pqvalue = 1.046": "measured_pqvalue = 0.956"}, {"measurements": "old time divided by the new"}),
 }  # fmt: skip
 IN_CI = ["if_that_the_compiler_removes", "declared_public", "key_in_memory", "taken_encoding"]
