@@ -7,7 +7,7 @@
 int main(void)
 {
     static struct key key;
-    static struct ciphertext c = {.u = {1}}; /* forged, so that z is used */
+    static struct ciphertext c = {.u = {0, 1}}; /* forged, so that z is used */
     PQ_SECRET(key.s, sizeof key.s);
     PQ_SECRET(&key.z, sizeof key.z);
     decapsulate(&c, &key);
