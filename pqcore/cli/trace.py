@@ -16,6 +16,7 @@ from pqcore.errors import PqcoreError
 from pqcore.toolchain.outputs import check_distinct, check_output
 from pqcore.trace import document, kanata, page, text
 from pqcore.trace.recorder import CallFinder, Recorder, TooLongError, Window
+from pqcore.trace.scene import scene
 
 _DRAWING = "Drawing the trace"
 
@@ -61,7 +62,7 @@ def trace(
     output = sys.stderr.buffer
     if function or window.last is None:
         window, output = _survey(program, function, window), BytesIO()
-    recorder, run, failure = Recorder(window), None, None
+    recorder, run, failure = Recorder(window, with_surroundings=bool(html)), None, None
     try:
         run = program.run(recorder.follow, output=output)
     except PqcoreError as error:  # what led up to a trap is worth seeing
@@ -69,7 +70,10 @@ def trace(
     with progress(_DRAWING):
         entries = document.entries(recorder.rows(), program.image, program.config)
     if entries:
-        _show(entries, program, html, konata, as_json)
+        setting = Setting([program.config], program.engine, program.compiler)
+        if html:
+            _write_page(html, entries, recorder, program, setting, function)
+        _show(entries, setting, html, konata, as_json)
     elif run:
         raise PqcoreError(
             f"no instruction commits in those cycles: the run reached cycle {run.cycles:,}. "
@@ -91,20 +95,33 @@ def _survey(program: Simulation, function: str | None, within: Window) -> Window
     return finder.window() if finder else within
 
 
+def _write_page(
+    path: Path,
+    entries: Sequence[document.Entry],
+    recorder: Recorder,
+    program: Simulation,
+    setting: Setting,
+    function: str | None,
+) -> None:
+    with progress(_DRAWING):
+        drawn = page.page(
+            scene(entries, recorder.surroundings(), program.image, program.config),
+            title=f"{Path(program.image.name).name} on {program.config.name}",
+            setting=" ".join(setting.notes()),
+            opens_at=function or "main",
+        )
+        path.write_bytes(drawn.encode(errors="replace"))
+
+
 def _show(
     entries: Sequence[document.Entry],
-    program: Simulation,
+    setting: Setting,
     html: Path | None,
     konata: Path | None,
     as_json: bool,
 ) -> None:
-    setting = Setting([program.config], program.engine, program.compiler)
     spent, notes = document.spent_on(entries), " ".join(setting.notes())
     with progress(_DRAWING):
-        if html:
-            title = f"{Path(program.image.name).name} on {program.config.name}"
-            drawn = page.page(entries, title=title, setting=notes)
-            html.write_bytes(drawn.encode(errors="replace"))
         if konata:
             konata.write_bytes("".join(f"{line}\n" for line in kanata.lines(entries)).encode())
         diagram = [] if html or konata or as_json else [*text.lines(entries), text.legend(entries)]

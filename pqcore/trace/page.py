@@ -1,24 +1,31 @@
-"""A trace as one HTML page that needs nothing else."""
+"""A trace as one HTML page that needs nothing else. Its parts are in the folder `viewer`."""
 
 import html
 import json
-from collections.abc import Sequence
 from pathlib import Path
 from string import Template
-
-from pqcore.trace.document import Entry
-from pqcore.trace.row import STAGES
+from typing import Any
 
 OPENING = "<!DOCTYPE html><!-- pqcore trace -->"
 
+# They share one scope, and each uses only those before it.
+_SCRIPTS = (
+    *("helpers", "model", "machine", "filter", "search", "folding", "address"),
+    *("diagram", "datapath", "panels", "controls"),
+)
 
-def page(trace: Sequence[Entry], *, title: str, setting: str) -> str:
-    # The keys come once, which halves the page. With no "<", no name can end the script.
-    table = {"keys": list(trace[0]), "rows": [list(each.values()) for each in trace]}
-    data = json.dumps(table | {"stages": STAGES}, separators=(",", ":")).replace("<", "\\u003c")
-    frame, style, script = (
-        Path(__file__).with_suffix(suffix).read_text(encoding="utf-8")
-        for suffix in (".html", ".css", ".js")
+
+def page(scene: dict[str, Any], *, title: str, setting: str, opens_at: str) -> str:
+    """At first it shows the function `opens_at`, if the trace has that function."""
+    data = json.dumps(scene | {"opensAt": opens_at}, separators=(",", ":"))
+    return f"{OPENING}\n" + Template(_part("page.html")).substitute(
+        title=html.escape(title),
+        setting=html.escape(setting),
+        style=_part("page.css"),
+        script="\n".join(_part(f"{name}.js") for name in _SCRIPTS),
+        data=data.replace("<", "\\u003c"),  # with no "<", no name can end the script
     )
-    texts = {"title": html.escape(title), "setting": html.escape(setting)}
-    return f"{OPENING}\n" + Template(frame).substitute(texts, style=style, script=script, data=data)
+
+
+def _part(name: str) -> str:
+    return (Path(__file__).with_name("viewer") / name).read_text(encoding="utf-8")

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from pqcore.errors import PqcoreError, unknown
-from pqcore.sim.profile import Profile
+from pqcore.sim.profile import Path, Profile
 from pqcore.sim.record import Probed, Retired
 from pqcore.sim.run import Run
 from pqcore.toolchain.elf import Image
+from pqcore.trace.history import History
 from pqcore.trace.row import Row
 from pqcore.trace.tracker import Tracker
 
@@ -88,21 +89,40 @@ class CallFinder:
         return Window(self._first, self._last)
 
 
+@dataclass(frozen=True)
+class Surroundings:
+    """What it takes to show the whole core in any cycle of a window."""
+
+    rows: list[Row]  # the window's, between those that shared the pipeline with them
+    first: int  # the index of the window's first
+    end: int  # the cycle after the last that was recorded
+    registers: list[int | None]  # before `rows`
+    paths: dict[Row, Path]  # the functions that a row ran in
+    frozen: list[list[int]]
+
+
 class Recorder:
     """Traces a window of a run, and ends the run after it."""
 
-    def __init__(self, window: Window) -> None:
-        self._window = window
+    def __init__(self, window: Window, *, with_surroundings: bool = False) -> None:
+        self._window, self._with_surroundings = window, with_surroundings
+        self._start = self._end = max(window.first - _LEAD_IN, 0)
         self._tracker: Tracker | None = None
+        self._history: History | None = None
+        self._records: list[Retired] = []
 
     def follow(self, run: Run) -> None:
         self._tracker = Tracker(run)
-        run.tracer, run.trace_from = self._step, max(self._window.first - _LEAD_IN, 0)
+        run.tracer, run.trace_from = self._step, self._start
+        if self._with_surroundings:
+            self._history = History(run, until=self._start)
 
     def _step(self, cycle: int, now: Probed, records: list[Retired]) -> bool:
         assert self._tracker
         first, last = self._window.first, self._window.last
         self._tracker.step(cycle, now, records)
+        self._records += (each for each in records if each.cycle >= self._start)
+        self._end = cycle + 1
         if cycle - first > MAX_CYCLES + _LEAD_IN:  # the margin lets its last instruction finish
             self._tracker = None
             raise TooLongError("the run", first)
@@ -121,3 +141,28 @@ class Recorder:
             if is_inside:
                 kept.append(row)
         return kept
+
+    def surroundings(self) -> Surroundings:
+        """Ask once, after a run whose window has rows."""
+        assert self._tracker and self._history
+        everything, opening = self._tracker.rows, self.rows()[0]
+        # A result can still be forwarded after write-back, until the pipeline next moves.
+        since = next(
+            (at for at, cycles in self._tracker.frozen if at <= opening.start <= at + cycles),
+            opening.start,
+        )
+        begin = next(n for n, row in enumerate(everything) if row.end is None or row.end >= since)
+        rows = everything[begin:]
+        by_record = {row.record: row for row in rows if row.record}
+        registers, paths = None, {}
+        for record in self._records:
+            row = by_record.get(record)
+            if row and registers is None:
+                registers = list(self._history.registers)
+            path = self._history.replay(record)
+            if row:
+                paths[row] = path
+        assert registers
+        return Surroundings(
+            rows, rows.index(opening), self._end, registers, paths, self._tracker.frozen
+        )

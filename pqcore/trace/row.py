@@ -43,8 +43,9 @@ class Row:
     def start(self) -> int:
         return self.stages[0][1]
 
-    def spans(self) -> list[tuple[str, int, int]]:
-        """Each stage with its first cycle and its length."""
-        assert self.end is not None
-        ends = [*(start for _, start in self.stages[1:]), self.end]
+    def spans(self, cut: int | None = None) -> list[tuple[str, int, int]]:
+        """Each stage with its first cycle and its length. If it has not ended, it ends at `cut`."""
+        last = cut if self.end is None else self.end
+        assert last is not None
+        ends = [*(start for _, start in self.stages[1:]), last]
         return [(name, at, end - at) for (name, at), end in zip(self.stages, ends, strict=True)]

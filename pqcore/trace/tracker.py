@@ -21,6 +21,7 @@ class Tracker:
     def __init__(self, run: Run) -> None:
         config = run.config
         self.rows: list[Row] = []
+        self.frozen: list[list[int]] = []  # when no stage moved: a first cycle, and how many
         self._config, self._word_at, self._reasons = config, run.word_at, Reasons(run)
         self._identify = cache(lambda word: identify(word, config.instructions))
         self._late = [COMMIT, *[LATE] * (writeback_depth(config.all_extensions) - 3), WRITE_BACK]
@@ -33,6 +34,9 @@ class Tracker:
         if not self._config.paired and now.answered and not self._decode:
             self._decode = [self._new(now.fetched_pc, [(FETCH, cycle - 1), (DECODE, cycle)])]
         if now.frozen:
+            if not self.frozen or sum(self.frozen[-1]) != cycle:
+                self.frozen.append([cycle, 0])
+            self.frozen[-1][1] += 1
             return
         popped = self._pass_queue(cycle, now)
         self._retire(cycle, records)
