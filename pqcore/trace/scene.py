@@ -93,7 +93,10 @@ def _course(
     start, flush = row.start, None
     if entry and entry["flushed"]:
         cause = entry["flushed"]["cause"]
-        flush = entry["flushed"]["reason"], None if cause is None else around.first + cause - index[row]
+        flush = (
+            entry["flushed"]["reason"],
+            None if cause is None else around.first + cause - index[row],
+        )
     elif not row.record and row.end is not None:
         flush = "", None
     return (

@@ -45,6 +45,8 @@ def excerpts(wanted: Iterable[SourcePlace]) -> dict[Path, dict[str, Any]]:
 
 
 def _lines(path: Path) -> list[str]:
+    if path.parent.suffix == ".partial":  # the cache renamed the folder once it was complete
+        path = path.parent.with_suffix("") / path.name
     try:
         is_source = path.suffix.lower() in _SUFFIXES and path.is_file()
         if not is_source or path.stat().st_size > _LARGEST_FILE:

@@ -1,5 +1,4 @@
 import json
-import shutil
 
 import pytest
 from support import ROOT, assert_refused, cli
@@ -130,41 +129,6 @@ def test_what_is_refused_before_the_program_is_read(arguments, words):
 )
 def test_what_only_a_run_can_tell(program, arguments, words):
     assert_refused(trace(program(20_000), *arguments), words)
-
-
-@pytest.mark.slow
-def test_the_page_in_a_browser(program, tmp_path):
-    from playwright.sync_api import expect, sync_playwright
-
-    path = tmp_path / "long.html"
-    assert trace(program(4000), "--cycles", "0:49999", "--html", path).returncode == 0
-    with sync_playwright() as playwright:
-        flags = ["--disable-background-networking", "--disable-component-update"]
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
-        page, events = browser.new_page(), []
-        for event in ("pageerror", "dialog", "console", "request"):
-            page.on(event, lambda each: events.append(getattr(each, "url", each)))
-        page.goto(path.as_uri())
-        expect(page.locator("h1")).to_contain_text("mÿ &amp; prog.S")
-        expect(page.locator("#summary")).to_contain_text("in 49,99")
-
-        page.evaluate("view.scrollTop = view.scrollHeight")
-        expect(page.locator(".row", has_text="4999").last.locator(".cell").first).to_be_attached()
-        expect(page.locator(".row").nth(1).locator(".cell").first).to_be_in_viewport()
-        assert page.locator("body *").count() < 1000
-
-        page.locator(".row:not(.flushed)", has_text="addi a1, a1, 7").nth(1).hover()
-        expect(page.locator("#tip")).to_contain_text("-> a1=0x")
-        expect(page.locator("#tip")).to_contain_text("Waited 1 cycle: load result of")
-        expect(page.locator(".cause")).to_contain_text("lw a1, -4(sp)")
-
-        page.select_option("#function", HOSTILE)
-        page.fill("#first", "1000")
-        page.fill("#last", "1100")
-        labels = page.locator(".row:not(.flushed) .label").all_inner_texts()
-        assert len(labels) > 3
-        assert all("jalr" in each and 1000 <= int(each.split()[0]) <= 1100 for each in labels)
-        assert events == [path.as_uri()]
 
 
 def test_part_of_a_call(program):

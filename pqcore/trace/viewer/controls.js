@@ -88,13 +88,20 @@ const KEYS = new Map(Object.entries({
   "/": () => byId("search").select(),
 }));
 
+// Outside the diagram and its buttons, the keys that scroll still do, if there is anything to scroll.
+function scrollsFrom(target) {
+  const areas = [target.closest("aside, #selected, #listing"), document.documentElement];
+  return !target.closest("#view, nav") && areas.some(area => area && area.scrollHeight > area.clientHeight + 1);
+}
+
 addEventListener("keydown", event => {
+  const {target, key} = event;
   if (event.altKey || event.ctrlKey || event.metaKey) return;
-  if (event.target.matches("input, select")) {
-    if (event.target.id === "search" && event.key === "Enter") findMatch(event.shiftKey ? -1 : 1);
-    if (event.key !== "Escape") return;
+  if (target.matches("input, select")) {
+    if (target.id === "search" && key === "Enter") findMatch(event.shiftKey ? -1 : 1);
+    if (key !== "Escape") return;
     view.focus();
-  } else if (KEYS.has(event.key)) KEYS.get(event.key)();
+  } else if (KEYS.has(key) && !(/Up|Down|Home|End/.test(key) && scrollsFrom(target))) KEYS.get(key)();
   else return;
   event.preventDefault();
 });
@@ -102,6 +109,7 @@ addEventListener("keydown", event => {
 addEventListener("click", ({target}) => {
   const row = rows[target.closest("[data-row]")?.dataset.row], cycle = wholeNumber(target.dataset.cycle);
   const inDatapath = !!target.closest("#datapath");
+  if (row) view.focus({preventScroll: true});  // what was clicked is about to be drawn again
   if (!row) {
     if (cycle !== null) change({row: null, cycle});
   } else if (now.shown[positionOf(now.shown, row)] === row) select(row, null, inDatapath ? now.cycle : cycle);

@@ -46,7 +46,7 @@ function drawBox(svg, box, inside, now) {
   write("name", box.stage && box.stage !== "-" ? `${box.stage} ${box.name}` : box.name, 5, 0, 1);
   if (box.place === FILE) return;
   add(group, "path", "box", "", {d: `M${BOX / 2 - 6} ${box.top + box.height + 1}h12l-6 ${GAP - 2}z`});
-  if (!inside.length) write("empty", box.place === "Q" ? "empty" : "bubble", NAME + 4, 0, 1);
+  if (!inside.length) write("empty", {F: "nothing new", Q: "empty"}[box.place] ?? "bubble", NAME + 4, 0, 1);
 
   const lines = inside.slice(0, 2).map(row => ({row, text: row.instruction.text, more: ""}));
   if (inside.length > 2) lines[1].more = ` +${inside.length - 2}`;

@@ -8,17 +8,18 @@ function layOut(now) {
   const character = byId("gauge").getBoundingClientRect().width / byId("gauge").textContent.length;
   const width = view.clientWidth / character, label = Math.min(Math.max(LONGEST_TEXT + 11, 34), width * 0.42);
   const height = Math.round(character * 2.4), room = width - label - 0.5;
-  layout = {character, label, room, height, blocks: blocksOf(now.shown, room)};
+  layout = {character, label, room, height, ...blocksOf(now.shown, room)};
   view.style.setProperty("--row", `${height}px`);
   view.style.setProperty("--label", `${label * character}px`);
-  sheet.style.height = `${(now.shown.length + layout.blocks.length) * height}px`;
+  sheet.style.height = `${layout.lines * height}px`;
 }
 
 // Scrolls the selected row into view, with a few of its neighbours.
 function reveal(now) {
   if (!now.row) return;
   const position = positionOf(now.shown, now.row), {blocks, height} = layout;
-  const top = (position + countWhile(blocks, block => block.first <= position)) * height;
+  const {first, line} = blocks[countWhile(blocks, block => block.first <= position) - 1];
+  const top = (line + 1 + linesOf(now.shown.slice(first, position), layout.room)) * height;
   const margin = Math.min(3 * height, (view.clientHeight - height) / 2);
   const nearest = clamp(view.scrollTop, top + height + margin - view.clientHeight, top - margin);
   const isFar = Math.abs(nearest - view.scrollTop) > view.clientHeight;
@@ -57,7 +58,8 @@ function drawBlock(block, now) {
   for (const row of some) {
     const line = addRow(element, row, now), end = columnsBefore(columns, row.end), {note} = row.course;
     for (let n = columnsBefore(columns, row.start); n < end; n++) put(addCell(line, row, columns[n]), n);
-    if (note) put(add(line, "span", "note", note, {title: note}), end, layout.room - end * cell);
+    if (hasNoteBelow(row, layout.room)) add(line, "span", "note below", note, {title: note});
+    else if (note) put(add(line, "span", "note", note), end, layout.room - end * cell);
   }
 }
 
@@ -68,7 +70,7 @@ function headingOf(block, shown) {
   while (shown[left].course.flush) left--;
   const commitOf = each => each.start + each.course.commit;
   const lost = shown[left].course.bubbles.reduce((sum, [, cycles]) => sum + cycles, 0);
-  return `\u22ef ${grouped(Math.max(commitOf(row) - commitOf(shown[left]) - lost - 1, 0))} left out, ${from}`;
+  return `${from}, after ${grouped(Math.max(commitOf(row) - commitOf(shown[left]) - lost - 1, 0))} left out`;
 }
 
 function addRow(parent, row, now) {

@@ -37,11 +37,15 @@ const columnOf = (() => {
   return cycle => before[cycle - origin];
 })();
 
-const noteWidth = (row, room) => Math.min(row.course.note ? row.course.note.length + 1.5 : 0, room * 0.6);
+// A note that would crowd the cells goes on a line of its own, below its row.
+const hasNoteBelow = (row, room) => row.course.note.length > room * 0.5;
+const noteWidth = (row, room) => row.course.note && !hasNoteBelow(row, room) ? row.course.note.length + 1.5 : 0;
+const linesOf = (some, room) => some.reduce((sum, row) => sum + 1 + hasNoteBelow(row, room), 0);
 
 // A row stays with its partner and with the rows that it flushed. `line` counts rulers too.
 function blocksOf(shown, room) {
   const blocks = [], follows = row => row.course.flush || row.course.beside === -1;
+  let lines = 0;
   for (let first = 0, end; first < shown.length; first = end) {
     const origin = blocks.length ? columnOf(shown[blocks.at(-1).first].start) : 0;
     let fits = true;
@@ -49,10 +53,11 @@ function blocksOf(shown, room) {
       fits &&= (columnOf(shown[end].end) - origin) * CELL + noteWidth(shown[end], room) <= room;
     const afterGap = first > 0 && shown[first - 1].index + 1 < shown[first].index;
     if (!blocks.length || afterGap || (!fits && first - blocks.at(-1).first >= FEWEST_ROWS))
-      blocks.push({first, afterGap, line: first + blocks.length});
+      blocks.push({first, afterGap, line: lines++});
+    lines += linesOf(shown.slice(first, end), room);
     blocks.at(-1).end = end;
   }
-  return blocks;
+  return {blocks, lines};
 }
 
 // If a block is too wide, shorter waits are folded too, and at last its cells get narrower.
