@@ -1,6 +1,9 @@
 """The source text around the instructions of a trace."""
 
+import os
+import re
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +17,7 @@ _SUFFIXES = (".c", ".h", ".hh", ".hpp", ".s", ".inc", *CXX_SUFFIXES)
 _LARGEST_FILE = 16 * MIB
 _LONGEST_LINE = 300
 _AROUND = 3  # lines on each side
+_OCTAL = re.compile(rb"\\([23][0-7]{2})")
 
 
 def places(image: Image, addresses: Iterable[int]) -> dict[int, SourcePlace]:
@@ -21,13 +25,22 @@ def places(image: Image, addresses: Iterable[int]) -> dict[int, SourcePlace]:
     own = {pc: place for pc in sorted(addresses) if (place := image.source_place(pc))}
     # The caller's line names no folder, so its file is found among those of the same function.
     paths = {(image.function_at(pc), path.name): path for pc, (path, _) in own.items()}
-    found = {}
+    found, located = {}, cache(_located)
     for pc, place in own.items():
         name, _, line = (image.source_line(pc) or "").rpartition(":")
         if name != place.path.name:
             place = SourcePlace(paths.get((image.function_at(pc), name), Path(name)), int(line))
-        found[pc] = place
+        found[pc] = SourcePlace(located(place.path), place.line)
     return found
+
+
+def _located(path: Path) -> Path:
+    """Where a file is, which is not always where the compiler says."""
+    if path.parent.suffix == ".partial":  # the cache renamed the folder once it was complete
+        return path.parent.with_suffix("") / path.name
+    # Clang spells the accents in an assembly file's path as octal escapes.
+    plain = _OCTAL.sub(lambda found: bytes([int(found[1], 8)]), os.fsencode(path))
+    return path if os.path.exists(path) else Path(plain.decode(errors="replace"))
 
 
 def excerpts(wanted: Iterable[SourcePlace]) -> dict[Path, dict[str, Any]]:
@@ -45,8 +58,6 @@ def excerpts(wanted: Iterable[SourcePlace]) -> dict[Path, dict[str, Any]]:
 
 
 def _lines(path: Path) -> list[str]:
-    if path.parent.suffix == ".partial":  # the cache renamed the folder once it was complete
-        path = path.parent.with_suffix("") / path.name
     try:
         is_source = path.suffix.lower() in _SUFFIXES and path.is_file()
         if not is_source or path.stat().st_size > _LARGEST_FILE:

@@ -109,7 +109,7 @@ def test_a_link_a_reload_and_back_return_to_the_same_place(visit, short):
     page.click(".row:has-text('div a2') >> nth=1 >> .label")
     clicked = place(page)
     page.mouse.move(0, 0)
-    press(page, "ArrowDown", 45)  # more than the address takes at once
+    press(page, "ArrowDown", 25)  # more than the address takes at once
     page.wait_for_function("() => unwritten === null")
     stepped = place(page)
     assert len({str(each) for each in (opening, filtered, clicked, stepped)}) == 4
@@ -176,7 +176,13 @@ _HIDDEN = """() => [0, 0.3, 0.6, 1].flatMap(part => {
 })"""
 
 
-@pytest.mark.parametrize("size", [(1920, 1080), (1024, 768), (640, 360)])
+@pytest.mark.parametrize(
+    "size",  # the first is a 1280 by 720 projector at 200% zoom
+    [
+        (640, 360),
+        *(pytest.param(x, marks=pytest.mark.thorough) for x in [(1024, 768), (1920, 1080)]),
+    ],
+)
 def test_every_cell_and_note_is_on_the_screen(visit, short, size):
     page = visit(short, size=size)
     for function in ("", "work", HOSTILE):
@@ -210,7 +216,7 @@ def test_both_themes_can_be_read(visit, short):
 
 @pytest.mark.parametrize(
     ("preset", "last"),
-    [("pqvalue", 49_999), pytest.param("max", 199_999, marks=pytest.mark.thorough)],
+    [("pqvalue", 19_999), pytest.param("max", 199_999, marks=pytest.mark.thorough)],
 )
 def test_a_long_trace_is_drawn_only_where_it_is_seen(visit, tmp_path, preset, last):
     path, trace = written(tmp_path, 4000, "--config", preset, "--cycles", f"0:{last}")

@@ -84,7 +84,7 @@ _OPERANDS = """() => traced.flatMap(row => operandsOf(row, momentOf(row)).map(op
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("preset", ["pqvalue", "max"])
+@pytest.mark.parametrize("preset", [pytest.param("pqvalue", marks=pytest.mark.thorough), "max"])
 def test_the_paths_and_registers_give_each_operand_its_value(preset, visit, tmp_path):
     config = Config.preset(preset)
     program = generate(config, 3)
@@ -104,7 +104,7 @@ def waveforms(path):
         elif words[:1] == ["$upscope"]:
             scopes.pop()
         elif words[:1] == ["$var"] and re.fullmatch(r"forwarding\d|execute\d|top", scopes[-1]):
-            codes[scopes[-1], words[4]] = words[3]
+            codes[scopes[-1], words[4].lstrip("\\")] = words[3]
     for moment in changes.split("\n#"):
         found = re.findall(r"^(?:b([01]+) |([01]))(\S+)$", moment.partition("\n")[2], re.MULTILINE)
         news = {code: int(wide or bit, 2) for wide, bit, code in found}
@@ -151,13 +151,14 @@ def test_the_lit_paths_are_those_that_the_rtl_selects(preset, visit, tmp_path):
     for cycle, wires in visit(page_of(recorder, image, config, tmp_path)).evaluate(_LIT):
         now, registers, waiting = signals[cycle], {}, set()
         for port in range(config.read_ports):
-            is_side = config.paired and port >= config.read_ports - 2
-            place, source, missing = (
-                now[f"forwarding{port}", name] for name in ("place", "in_execute", "missing")
+            in_side = port - (config.read_ports - 2)  # the side pipe has the last two ports
+            pipe, n = (
+                ("execute1", in_side) if config.paired and in_side >= 0 else ("execute0", port)
             )
-            if place and now[f"execute{int(is_side)}", "present"]:
+            place, missing = (now[f"forwarding{port}", name] for name in ("place", "missing"))
+            if place and now[pipe, "present"]:
                 slot = min((place.bit_length() - 1) // lanes, slots)  # the file's bits come last
-                registers.setdefault(slot, set()).add(source >> 1)
+                registers.setdefault(slot, set()).add(now[pipe, f"instruction.sources[{n}].number"])
                 waiting |= {slot} if missing else set()
         assert {slot: set(names) for slot, _, names in wires} == registers, cycle
         assert {slot for slot, waits, _ in wires if waits} == waiting, cycle

@@ -32,7 +32,7 @@ function drawDatapath(now) {
   const held = (places.get("X") ?? []).some(row => spanIn(row, "X").last > now.cycle);
   const condition = isFrozen(now.cycle) ? ": frozen" : held ? ": stalled" : "";
   byId("moment").textContent = now.row ? `in cycle ${grouped(now.cycle)}${condition}` : "";
-  svg.setAttribute("viewBox", `0 0 ${WIDTH} ${drawnHeight - GAP + 1}`);
+  svg.setAttribute("viewBox", `0 0 ${WIDTH} ${drawnHeight}`);
   svg.setAttribute("aria-label", ["The stages of the pipeline", ...operands.map(originOf)].join(". "));
   for (const box of BOXES) drawBox(svg, box, places.get(box.place) ?? [], now);
   drawWires(svg, operands);
