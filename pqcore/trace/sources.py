@@ -40,7 +40,8 @@ def _located(path: Path) -> Path:
         return path.parent.with_suffix("") / path.name
     # Clang spells the accents in an assembly file's path as octal escapes.
     plain = _OCTAL.sub(lambda found: bytes([int(found[1], 8)]), os.fsencode(path))
-    return path if os.path.exists(path) else Path(plain.decode(errors="replace"))
+    is_there = os.path.exists(path)  # noqa: PTH110 -- Path.exists can raise
+    return path if is_there else Path(plain.decode(errors="replace"))
 
 
 def excerpts(wanted: Iterable[SourcePlace]) -> dict[Path, dict[str, Any]]:

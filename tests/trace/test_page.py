@@ -88,6 +88,8 @@ def test_stepping_through_a_load_and_its_use(visit, short):
 
     press(page, "ArrowLeft")
     assert page.inner_text("#moment").endswith("stalled")
+    striped = page.locator("[aria-selected=true] .stall").get_attribute("data-cycle")
+    assert striped == page.input_value("#cycle")
     assert page.text_content('.waiting[data-slot="0"]') == "t0"
     assert "mul t1" in page.text_content('[data-place="X"]')
     assert "t0 not ready" in page.text_content('[data-place="0"]')

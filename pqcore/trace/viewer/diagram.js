@@ -86,11 +86,12 @@ function addRow(parent, row, now) {
   return line;
 }
 
-// A stage's first cycle has its letter, so a stall is drawn as the cycles that it adds.
+// A stage has its letter in its first cycle, and again in the cycle in which a stall is over.
 function addCell(line, row, column) {
   const since = column.first - row.start, [stage, entered] = row.course.stages.findLast(([, first]) => first <= since);
-  const waits = row.course.stalls.some(({start, cycles}) => start < since && since <= start + cycles);
-  const kind = since === entered ? "cell" : waits ? "cell stall" : "cell held";
-  const text = since === entered ? stage : column.cycles > 1 ? "\u22ef" : "";
+  const waits = row.course.stalls.some(({start, cycles}) => start <= since && since < start + cycles);
+  const hasLetter = since === entered || row.course.stalls.some(({start, cycles}) => since === start + cycles);
+  const kind = waits ? "cell stall" : hasLetter ? "cell" : "cell held";
+  const text = hasLetter ? stage : column.cycles > 1 ? "\u22ef" : "";
   return add(line, "span", kind, text, {"data-stage": stage, "data-cycle": column.first, title: data.stages[stage]});
 }

@@ -2,10 +2,13 @@
 // are cut into blocks that each start again at the left. All widths are in characters.
 const CELL = 2.3, LONGEST_WAIT = 4, FEWEST_ROWS = 4;
 
-// A stall gets its own columns, apart from the stage's first cycle, which has the letter.
+// The cycles in which a row's cell differs from the one before.
 function forEachChange(row, visit) {
   for (const [, first] of row.course.stages) visit(row.start + first);
-  for (const stall of row.course.stalls) visit(row.start + stall.start + 1);
+  for (const {start, cycles} of row.course.stalls) {
+    visit(row.start + start);
+    visit(row.start + start + cycles);
+  }
   visit(row.end);
 }
 

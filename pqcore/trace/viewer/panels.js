@@ -13,8 +13,9 @@ function drawDetails({row}) {
   for (const {reason, cycles, cause} of course.stalls) say(`Waited ${count(cycles, "cycle")}: ${reason}`, rowAt(row, cause), " of");
   for (const [reason, cycles] of course.bubbles) say(`Cost ${count(cycles, "cycle")} more: ${reason}`);
   if (course.flush) say(`Fetched in vain, and flushed: ${course.flush.reason}`, rowAt(row, course.flush.cause), " at");
-  for (const operand of operandsOf(row, momentOf(row)))
-    say(originOf(operand), operand.slot < FILE && operand.maker, ":");
+  const operands = operandsOf(row, momentOf(row)), filed = operands.filter(each => each.slot === FILE);
+  for (const each of operands) if (each.slot < FILE) say(`${data.registerNames[each.register]} is forwarded`, each.maker, " from");
+  if (filed.length) say(`From the register file: ${filed.map(each => data.registerNames[each.register]).join(", ")}`);
   if (course.beside !== null) say("Paired with", rowAt(row, course.beside));
   if (!course.flush) say(`Commits in cycle ${grouped(row.start + course.commit)}, in ${row.path.join(" \u203a ")}`);
 }
@@ -26,8 +27,11 @@ function drawSource({row}) {
   if (!source?.line) add(panel, "p", "", "The program names no source line for this instruction.");
   else if (!(source.line in source.lines)) add(panel, "p", "", "The file could not be read when this page was written.");
   else for (let n = source.line - 3; n <= source.line + 3; n++)
-    if (n in source.lines) add(panel, "div", n === source.line ? "current" : "", `${String(n).padStart(4)} ${source.lines[n]}`);
+    if (n in source.lines) add(panel, "div", n === source.line ? "current" : "", `${String(n).padStart(4)} ${squeezed(source.lines[n])}`);
 }
+
+// A comment that is aligned far to the right would be out of sight.
+const squeezed = line => line.replace(/(\S) {9,}/g, "$1  ");
 
 function drawRegisters({row, cycle, base}) {
   const panel = emptied("registers");
