@@ -38,7 +38,8 @@ def page_of(recorder, image, config, folder):
 
 
 _CALLS = """
-    li s1, 77; li s0, 400; la t0, handler; csrw mtvec, t0; call outer; j end
+    li s1, 77; li s0, 400; la t0, trapped; csrw mtvec, t0; ecall
+trapped: la t0, handler; csrw mtvec, t0; call outer; j end
 outer: mv s2, ra
 1:  call inner; ecall; addi s0, s0, -1; bnez s0, 1b; jr s2
 inner: sw s0, -4(sp); lw a0, -4(sp); mul a1, a0, a0; addi a1, a1, 1; j tail
@@ -69,7 +70,7 @@ def test_a_late_window_knows_the_registers_and_calls_before_it(preset, engine, w
     for first in range(4300, 4300 + windows):
         around = recorded(image, config, Window(first, first + 40), engine).surroundings()
         assert around.paths == {row: paths[row.record] for row in around.rows if row.record}
-        assert ("_start", "main", "outer", "inner", "tail") in around.paths.values()
+        assert ("_start", "main", "trapped", "outer", "inner", "tail") in around.paths.values()
         earlier = records[: records.index(next(row.record for row in around.rows if row.record))]
         values = {0: 0} | dict(each for record in earlier for each in written_by(record))
         assert around.registers == [values.get(n) for n in range(32)]
