@@ -53,7 +53,10 @@ handler: csrr t1, mepc; addi t1, t1, 4; csrw mepc, t1; mret
     [
         ("btf", "compiled", 2),
         pytest.param("rv32im", "python", 1, marks=pytest.mark.slow),
-        *(pytest.param(x, "compiled", 40, marks=pytest.mark.thorough) for x in ("pqvalue", "btf")),
+        *(
+            pytest.param(x, "compiled", 40, marks=[pytest.mark.slow, pytest.mark.thorough])
+            for x in ("pqvalue", "btf")
+        ),
     ],
 )
 def test_a_late_window_knows_the_registers_and_calls_before_it(preset, engine, windows):
