@@ -13,7 +13,6 @@ from pqcore.cli.simulation import Simulation, simulation
 from pqcore.errors import PqcoreError
 from pqcore.leak.report import leak_report
 from pqcore.leak.tracker import Tracker
-from pqcore.sim.run import Run
 
 _TRACES = 10_000
 
@@ -55,14 +54,8 @@ def leak(
 
 
 def _check_time(program: Simulation, as_json: bool) -> int:
-    trackers: list[Tracker] = []
-
-    def prepare(run: Run) -> None:
-        trackers.append(Tracker(run, while_building=progress))
-        run.on_batch = trackers[0].follow
-
-    run = program.run(prepare, output=sys.stderr.buffer)
-    (tracker,) = trackers
+    tracker = Tracker(while_building=progress)
+    run = program.run(tracker.attach, output=sys.stderr.buffer)
     findings = tracker.findings
     if not findings.has_marks:
         raise PqcoreError(

@@ -1,8 +1,6 @@
 """Follows a secret through a student's function, as `pqcore leak` does, but ignores its marks."""
 
-import ctypes
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -25,16 +23,6 @@ _MAX_CYCLES = 2_000_000
 _engine = cache(CompiledEngine)
 
 
-class _Distrustful(Tracker):
-    def declare_secret(self, address: int, size: int, function: int) -> None:
-        """Before the first instruction, so that no code can take a copy that is still public."""
-        mark = ctypes.c_uint64(self.findings.mark((function,)))
-        self._library.pq_declare(ctypes.byref(self._state), address, size, mark)
-
-    def _mark(self, pc: int, word: int) -> None:
-        """The program's own PQ_SECRET and PQ_PUBLIC count for nothing."""
-
-
 def leaks_of(
     config: Config,
     file: str,
@@ -49,24 +37,22 @@ def leaks_of(
     `level` is the compiler's optimisation, such as "-O2".
     """
     image, (index, extent) = _image(config, Path(file).absolute(), name, level), secret
-    frame, trackers = Frame(name, arguments, image, config), list[_Distrustful]()
+    frame, tracker = Frame(name, arguments, image, config), Tracker(obeys_marks=False)
 
     def prepare(run: Run) -> None:
         frame.write(run)
-        trackers.append(tracker := _Distrustful(run))
+        tracker.attach(run)
+        # Before the first instruction, so that no code can take a copy that is still public.
         start = frame.word(arguments[index]) + extent.start
-        tracker.declare_secret(start, len(extent), image.symbols[name])
-        run.on_batch = tracker.follow
+        tracker.declare(start, len(extent), (image.symbols[name],))
 
     run = run_image(_engine(config), image, Console(), max_cycles=_MAX_CYCLES, prepare=prepare)
     if not any(run.read(frame.outcome.start, len(frame.outcome))):
         raise PqcoreError(f"with {level}, {name} did not return: it ended the program.")
-    return trackers[0].findings.leaks()
+    return tracker.findings.leaks()
 
 
 @cache
 def _image(config: Config, path: Path, name: str, level: str) -> Image:
-    """Without the labels by which pq_public_if and its like declare a result public."""
     compiler = find_compiler("zig", Flags.parse([level]))
-    image = checked_program([path], config, compiler, callee=name)
-    return replace(image, public_results=frozenset())
+    return checked_program([path], config, compiler, callee=name)

@@ -53,12 +53,21 @@ def tracking_library() -> ctypes.CDLL:
 
 
 class Tracker:
-    """Make it before the run begins, and set `Run.on_batch` to its `follow`."""
+    """Call `attach` before the run begins, and read `findings` after it.
+
+    Without `obeys_marks`, the program's own marks and labels count for nothing.
+    """
 
     def __init__(
-        self, run: Run, while_building: Callable[[], AbstractContextManager[None]] = nullcontext
+        self,
+        while_building: Callable[[], AbstractContextManager[None]] = nullcontext,
+        *,
+        obeys_marks: bool = True,
     ) -> None:
-        self._run, self._while_building = run, while_building
+        self._while_building, self._obeys_marks = while_building, obeys_marks
+
+    def attach(self, run: Run) -> None:
+        self._run, run.on_batch = run, self._follow
         self._library, ram = tracking_library(), run.config.ram
         self._decoded = cache(partial(decoded, config=run.config))
         self.marks_on_constants = 0
@@ -81,7 +90,14 @@ class Tracker:
     def marks_read(self) -> int:
         return self._state.marks_read
 
-    def follow(self, batch: bytes) -> None:
+    def declare(self, address: int, size: int, marked_in: Calls | None) -> None:
+        """These bytes of RAM become a secret from that place, or else public."""
+        mark = self.findings.mark(marked_in) if marked_in else 0
+        self._library.pq_declare(ctypes.byref(self._state), address, size, c_uint64(mark))
+        if any(address in each for each in self._run.image.read_only):
+            self.marks_on_constants |= mark
+
+    def _follow(self, batch: bytes) -> None:
         state, count = self._state, len(batch) // BRIEF_FORMAT.size
         state.next = 0
         while (stop := self._library.pq_follow(ctypes.byref(state), batch, count)) != _AT_END:
@@ -97,7 +113,8 @@ class Tracker:
                     "less work at a time."
                 )
             elif stop == _AT_MARK:
-                self._mark(pc, word)
+                if self._obeys_marks:
+                    self._mark(pc, word)
                 state.next += 1
             else:
                 for kind in (each for each in Dependence if state.leaks & each.bit):
@@ -107,7 +124,7 @@ class Tracker:
     def _decode(self, pc: int, word: int) -> None:
         table, index = self._state.decoded, (pc - self._state.ram_base) // 4
         table[index] = self._decoded(word)
-        table[index].has_public_result = pc in self._run.image.public_results
+        table[index].has_public_result = self._obeys_marks and pc in self._run.image.public_results
 
     def _extension(self, index: int) -> Extension:
         return self._run.config.all_extensions[index]
@@ -144,7 +161,4 @@ class Tracker:
         is_secret = marks.SECRET.fits(word)
         check_marked_bytes(self._run, "PQ_SECRET" if is_secret else "PQ_PUBLIC", pc, address, size)
         if size:
-            mark = self.findings.mark(self._calls(pc)) if is_secret else 0
-            self._library.pq_declare(ctypes.byref(self._state), address, size, c_uint64(mark))
-            if any(address in each for each in self._run.image.read_only):
-                self.marks_on_constants |= mark
+            self.declare(address, size, self._calls(pc) if is_secret else None)

@@ -1,11 +1,15 @@
 """Which line of which file each instruction was compiled from."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from elftools.dwarf.compileunit import CompileUnit
 from elftools.dwarf.dwarfinfo import DWARFInfo
+
+# Clang spells an accented letter in an assembly file's path as the octal escapes of its UTF-8.
+_ESCAPED_LETTER = re.compile(rb"\\3[0-7]{2}(\\2[0-7]{2})+")
 
 
 class SourcePlace(NamedTuple):
@@ -32,6 +36,12 @@ def source_paths(unit: CompileUnit, program: Any) -> dict[int, Path]:
 
     def path_of(file: Any) -> Path:
         parts = root, folders.get(file.dir_index, b""), file.name
-        return Path(*(each.decode(errors="replace") for each in parts))
+        return Path(
+            *(_ESCAPED_LETTER.sub(_unescaped, each).decode(errors="replace") for each in parts)
+        )
 
     return dict(enumerate(map(path_of, program["file_entry"]), first))
+
+
+def _unescaped(letter: re.Match[bytes]) -> bytes:
+    return bytes(int(each, 8) for each in letter[0].split(b"\\")[1:])

@@ -1,7 +1,5 @@
 """The source text around the instructions of a trace."""
 
-import os
-import re
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -17,7 +15,6 @@ _SUFFIXES = (".c", ".h", ".hh", ".hpp", ".s", ".inc", *CXX_SUFFIXES)
 _LARGEST_FILE = 16 * MIB
 _LONGEST_LINE = 300
 _AROUND = 3  # lines on each side
-_OCTAL = re.compile(rb"\\([23][0-7]{2})")
 
 
 def places(image: Image, addresses: Iterable[int]) -> dict[int, SourcePlace]:
@@ -38,10 +35,7 @@ def _located(path: Path) -> Path:
     """Where a file is, which is not always where the compiler says."""
     if path.parent.suffix == ".partial":  # the cache renamed the folder once it was complete
         return path.parent.with_suffix("") / path.name
-    # Clang spells the accents in an assembly file's path as octal escapes.
-    plain = _OCTAL.sub(lambda found: bytes([int(found[1], 8)]), os.fsencode(path))
-    is_there = os.path.exists(path)  # noqa: PTH110 -- Path.exists can raise
-    return path if is_there else Path(plain.decode(errors="replace"))
+    return path
 
 
 def excerpts(wanted: Iterable[SourcePlace]) -> dict[Path, dict[str, Any]]:

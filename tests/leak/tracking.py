@@ -8,12 +8,7 @@ from pqcore.sim.engines import run_image
 
 
 def leaks_in(image, config, engine="compiled"):
-    trackers = []
-
-    def prepare(run):
-        trackers.append(Tracker(run))
-        run.on_batch = trackers[0].follow
-
-    run = run_image(engine_for(config, engine), image, Console(), max_cycles=10**9, prepare=prepare)
+    tracker, simulator = Tracker(), engine_for(config, engine)
+    run = run_image(simulator, image, Console(), max_cycles=10**9, prepare=tracker.attach)
     assert run.exit_code == 0
-    return trackers[0].findings.leaks()
+    return tracker.findings.leaks()
