@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from copy import copy
 
-from toy import CORE, SECRET_BYTES, Ciphertext, Key, N, Q, Victim, packed
+from toy import CORE, SECRET_BYTES, Ciphertext, Key, N, Q, Victim, multiply, packed
 
 from pqcore.labs import Work
 from pqcore.labs.leaks import leaks_of
@@ -53,6 +53,17 @@ def try_forgeries(work: Work, key: Key) -> None:
         run(work, key, (forged[:N], forged[N:]), f"a true ciphertext with 1 added to {names}")
 
 
+def try_thresholds(work: Work, key: Key) -> None:
+    """A forgery gives the hash of z whatever it decrypts to, so only a true ciphertext can show a
+    wrong threshold. These keys have just enough noise to put w on the thresholds."""
+    key, product = copy(key), multiply(key.a, key.s)
+    for one, zero in ((Q // 4 + 1, Q // 4), (3 * Q // 4, 3 * Q // 4 + 1)):
+        noise = [one - Q // 2, zero] + [0] * (N - 2)
+        key.b = [(x + e) % Q for x, e in zip(product, noise, strict=True)]
+        what = f"a true ciphertext with w[0] = {one}, a 1 bit, and w[1] = {zero}, a 0 bit"
+        run(work, key, key.encrypt(1), what)
+
+
 def ciphertexts(work: Work, key: Key) -> Iterator[tuple[str, Ciphertext]]:
     """True ones, spoilt ones and an attacker's, each with its description."""
     for message in (0, 2**N - 1, work.random.getrandbits(N)):
@@ -67,6 +78,7 @@ def ciphertexts(work: Work, key: Key) -> Iterator[tuple[str, Ciphertext]]:
 def same_cycles(work: Work) -> str:
     """Of two runs that differ only in the secrets."""
     try_forgeries(work, key := Key(work.random))
+    try_thresholds(work, key)
     other, stranger = copy(key), Key(work.random)
     other.s, other.z = stranger.s, stranger.z
     for what, ciphertext in ciphertexts(work, key):
@@ -82,6 +94,7 @@ def leaks(work: Work) -> Iterator[tuple[str, str]]:
     """The kind of each leak, and a hint. Without -O0, a compiler could hide a secret `if`."""
     key = Key(work.random)
     try_forgeries(work, key)
+    try_thresholds(work, key)
     for level in ("-O2", "-O0"):
         for _, ciphertext in ciphertexts(work, key):
             arguments, secret = (packed(ciphertext), key.packed()), (1, SECRET_BYTES)
