@@ -54,6 +54,9 @@ def has_no_branch(place: SourcePlace | None, declared: Container[str]) -> bool:
     # A condition may be spread over several lines, so look at its whole statement.
     before, line, after = lines[: place.line - 1], lines[place.line - 1], lines[place.line :]
     opening = _STATEMENT_END.split("\n".join(before))[-1]
+    is_balanced = opening.count("(") == opening.count(")")
+    if is_balanced and re.fullmatch(r"\s*for\s*\(.*\)", opening):
+        opening = ""  # the line is the body of a loop that has no braces
     closing = "" if line.endswith((";", "{", "}")) else _STATEMENT_END.split("\n".join(after))[0]
     macros = {name: (parameters, body) for name, parameters, body in _DEFINITION.findall(code)}
 

@@ -133,6 +133,7 @@ CHANGES = {
     "rare_branch": (*C, at_start(RARE_BRANCH), {"same_cycles": None, **BRANCH, "same_addresses": "branches first"}),
     "public_result": (*C, at_start("if (pq_public_if(key->z == 12345)) x = 1;"), BRANCH),
     "copied_early": (*C, at_start("if (x == 12345) x = 1;") | {"uint32_t decapsulate(": EARLY_COPY}, BRANCH),
+    "threshold": (*C, {"(Q / 4 - w)": "(Q / 4 - 1 - w)"}, {"same_cycles": "a true ciphertext with w[0]"}),
     "signs": ("timing", "attack.py", {"plus - minus": "minus - plus"}, {"attack": "Every sign is wrong"}),
     "no_list": ("timing", "attack.py", {"known = [": "measure(query(1, 0, 0)); known = ["}, {"attack": "a list of such pairs"}),
     "other_format": (*GF16, {"opcode=0x7B": "opcode=0x0B", "funct2=0": "funct7=9", '"rs3"]': '"rd"]'}, dict.fromkeys(["record", "unit", "from_c", "cycles", "area"])),

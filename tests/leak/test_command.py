@@ -71,6 +71,8 @@ def test_a_branch_of_the_source_and_one_of_the_compiler(write, cc, saved):
         ("x = FROM_A_HEADER(a); HERE", False),
         ("from_a_header(a & 1); HERE", False),
         ("for (int a = 0;\n  a < b; HERE\n  a++)\n x = 1;", False),
+        ("for (int a = 0; a < b; a++)\n x ^= a & b; HERE", True),
+        ("for (int a = 0; a < b; a++)\n if (a)\n x ^= a & b; HERE", False),
         ("x = a and b; HERE", False),
         ("x = 1'000; if (a) x = 2'000; HERE", False),
         ("x = (uint64_t)a << 0x1Fu; HERE", True),
