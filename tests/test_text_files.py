@@ -5,6 +5,7 @@ import ast
 import pytest
 from support import ROOT
 
+_ALWAYS_BINARY = ("os.open", "archive.open")  # an `archive` is a ZipFile
 _OPENERS = ("open", "fdopen", "TemporaryFile", "NamedTemporaryFile")
 
 
@@ -18,7 +19,7 @@ def missing_arguments(call):
         needed = {"encoding", "newline"}
     elif (name == "read_text" and not call.args) or (is_process and "text" in given):
         needed = {"encoding"}
-    elif name in _OPENERS and ast.unparse(call.func) != "os.open":
+    elif name in _OPENERS and ast.unparse(call.func) not in _ALWAYS_BINARY:
         values = [getattr(each, "value", None) for each in (*call.args, given.get("mode"))]
         modes = [x for x in values if isinstance(x, str) and set(x) <= set("rwaxbt+")]
         mode = modes[0] if modes else "wb" if "Temporary" in name else "r"

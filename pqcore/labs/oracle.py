@@ -46,7 +46,7 @@ def call_with_oracle(file: str, name: str, oracle: Callable[[Any], object]) -> A
 def serve(file: str, name: str) -> None:
     """The attack's side."""
     answers = os.fdopen(os.dup(0), encoding="utf-8")
-    questions = os.fdopen(os.dup(1), "w", encoding="utf-8")
+    questions = os.fdopen(os.dup(1), "w", encoding="utf-8", newline="\n")
     for descriptor in (0, 1, 2):  # so that the attack's own input() and print() disturb nothing
         os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
 

@@ -65,6 +65,7 @@ def test_a_name_stays_text_in_csv(area, tmp_path):
     assert (rows[-1]["config"], rows[-1]["gate_equivalents"]) == ("'=1+1, é", "12")
 
 
+@pytest.mark.slow
 def test_every_part_of_the_widest_core_has_a_row_that_the_docs_explain():
     design = design_of(Config.preset("btf", extensions=["nttcop"]))
     parts = re.findall(r"^module \\(top\.[a-z][^.\s]*)$", design.rtlil, re.MULTILINE)

@@ -88,6 +88,7 @@ def test_when_the_compiler_is_blamed(write, code, expected):
     )
 
 
+@pytest.mark.slow
 def test_a_linked_program_has_its_marks_and_runs_as_usual(tmp_path):
     assert cli("compile", TABLE, "-o", tmp_path / "table.elf").returncode == 0
     assert cli("leak", tmp_path / "table.elf").returncode == 1
@@ -101,6 +102,7 @@ def test_a_secret_that_the_program_cannot_depend_on(write):
     assert "was never read" in result.stderr and "exited with 5" in result.stdout
 
 
+@pytest.mark.slow
 def test_randomness_that_the_library_draws_is_secret(write):
     code = """#include <pqcore.h>
     #include <pqcore/mlkem.h>

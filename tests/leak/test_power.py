@@ -143,6 +143,7 @@ def test_a_suspect_that_the_second_set_does_not_confirm_is_no_leak(monkeypatch):
     assert all(each.t * each.t_again > 1 for each in experiment.leaks)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("body", "words"),
     [
@@ -158,6 +159,7 @@ def test_a_region_whose_length_varies_is_a_timing_leak(write, tmp_path, body, wo
     assert not list(tmp_path.glob("out/*"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("body", "words"),
     [
@@ -179,6 +181,7 @@ def test_a_bad_program(write, tmp_path, body, words):
     assert_refused(power(write("bad.c", PROGRAM.format(body)), tmp_path, input="x"), words)
 
 
+@pytest.mark.slow
 def test_the_time_that_the_set_up_takes_is_no_leak_of_the_region(write, tmp_path):
     body = "PQ_SECRET(&key, 4); for (int n = key & 7; n--;) sink = 1; sink = 1; "
     code = PROGRAM.format(body + "PQ_TRACE_START(); sink = 2; PQ_TRACE_STOP();")
