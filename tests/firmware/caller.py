@@ -23,7 +23,7 @@ _JOB = struct.Struct("<11I")  # a function and its arguments; its result, its cy
 _DRIVER = """
 #include <pqcore.h>
 {declarations}
-void (*volatile const kept[])(void) = {{(void (*)(void)){names}}};
+void (*volatile const kept[])(void) = {{{names}}};
 int main(void) {{
     typedef uint32_t word;
     volatile word *job = (volatile word *){job};
@@ -61,7 +61,7 @@ class Caller:
         text = _DRIVER.format(
             declarations=source
             + "".join(f"void {name}(void);" for name in names if name not in source),
-            names=", ".join(names),
+            names=", ".join(f"(void (*)(void)){name}" for name in names),
             job=self.job,
             finisher=FINISHER.base,
             passed=FINISHER_PASS,
