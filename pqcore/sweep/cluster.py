@@ -24,7 +24,7 @@ class Parcel:
 
     job: Job
     files: dict[str, bytes]  # by their path below a folder that they share
-    places: dict[str, str]  # the extension files among them, by the name that the config has
+    places: dict[str, str]  # each extension's file or folder there, by the name in the config
     installation: str
 
     @classmethod
@@ -36,7 +36,7 @@ class Parcel:
                 files[Path(os.path.normpath(path))] = path.read_bytes()
         root = os.path.commonpath([path.parent for path in files]) if files else ""
         below = {path: path.relative_to(root).as_posix() for path in files}
-        places = {path.as_posix(): below[path] for path in named}
+        places = {path.as_posix(): path.relative_to(root).as_posix() for path in named}
         return cls(job, {below[path]: text for path, text in files.items()}, places, installation())
 
 
