@@ -13,6 +13,7 @@ from pqcore.cli.simulation import Simulation, simulation
 from pqcore.errors import PqcoreError
 from pqcore.leak.report import leak_report
 from pqcore.leak.tracker import Tracker
+from pqcore.sim.run import Run
 
 _TRACES = 10_000
 
@@ -40,8 +41,8 @@ def leak(
 ) -> int:
     """Check that a program's time does not depend on the bytes that it marks with PQ_SECRET.
 
-    The exit status is 0 for no leak, and 1 for a leak. The program's own output goes to standard
-    error.
+    The exit status is 0 for no leak, and 1 for a leak. A program that fails does not pass, so its
+    main must return 0. Its own output goes to standard error.
     """
     if power:
         # Importing SciPy takes a second, which no other command should pay.
@@ -57,6 +58,8 @@ def _check_time(program: Simulation, as_json: bool) -> int:
     tracker = Tracker(while_building=progress)
     run = program.run(tracker.attach, output=sys.stderr.buffer)
     findings = tracker.findings
+    if not findings.has_marks and run.exit_code:
+        raise _failed(run, "before it had marked a secret")
     if not findings.has_marks:
         raise PqcoreError(
             f"{run.image.name} marked no secret, so there is nothing to check. Include <pqcore.h>, "
@@ -78,10 +81,19 @@ def _check_time(program: Simulation, as_json: bool) -> int:
         setting = Setting([program.config], program.engine, program.compiler)
         totals = {"cycles": run.cycles, "exit_code": run.exit_code}
         show_json(setting.document("leak", [asdict(each) for each in leaks]) | totals)
-    else:
+    elif leaks or not run.exit_code:
         click.echo(leak_report(leaks))
         if run.exit_code:
             click.echo(
                 f"The program exited with {run.exit_code}. Only the code that ran is checked."
             )
+    if run.exit_code and not leaks:
+        raise _failed(run, "and so cannot pass")
     return 1 if leaks else 0
+
+
+def _failed(run: Run, when: str) -> PqcoreError:
+    return PqcoreError(
+        f"{run.image.name} exited with {run.exit_code} {when}. Only the code that runs is "
+        "checked, so mend the failure, or make main return 0."
+    )

@@ -99,7 +99,21 @@ def test_a_secret_that_the_program_cannot_depend_on(write):
     code = "#include <pqcore.h>\nstatic const int key = 1;\nint main(void) { PQ_SECRET(&key, 4); return key - 1; }"
     assert_refused(cli("leak", write("folded.c", code)), "folded.c:3", "Leave out the const")
     result = cli("leak", write("unused.c", code.replace("const", "").replace("key - 1", "5")))
-    assert "was never read" in result.stderr and "exited with 5" in result.stdout
+    assert_refused(result, "was never read", "exited with 5")
+
+
+def test_a_program_that_fails_does_not_pass(write):
+    code = "#include <pqcore.h>\nint key;\nint main(void) { BEFORE; PQ_SECRET(&key, 4); return 2; }"
+    source = write("fails.c", code)
+    result = cli("leak", source, "--engine", "model", "-DBEFORE=")
+    assert_refused(result, "fails.c exited with 2", "make main return 0")
+    assert "No leak" not in result.stdout
+
+    result = cli("leak", source, "--engine", "model", "-DBEFORE=", "--json")
+    assert (result.returncode, json.loads(result.stdout)["exit_code"]) == (125, 2)
+
+    result = cli("leak", source, "--engine", "model", "-DBEFORE=return 4")
+    assert_refused(result, "exited with 4 before it had marked a secret")
 
 
 @pytest.mark.slow
