@@ -68,6 +68,7 @@ def watched_call(
     run = run_image(engine, image, Console(), max_cycles=2 * max_cycles + 10**6, prepare=prepare)
     if not watcher.has_returned:
         raise PqcoreError(f"{name} did not return: it ended the program. End it with `ret`.")
+    run.buffers.require_idle(f"{name} returned")
     frame.read_back(run)
     cycles = watcher.records[-1].cycle - watcher.records[0].cycle + 1
     return Watched(watcher.registers[_VALUE], cycles, watcher.records, image, engine.config)

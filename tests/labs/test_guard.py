@@ -49,3 +49,16 @@ def test_the_counter_is_not_trusted(call):
 def test_what_it_may_not(call, body, hint):
     with pytest.raises(PqcoreError, match=hint):
         call(body, bytearray(8), bytes(8))
+
+
+def test_it_must_fence_before_it_returns(write):
+    text = "#include <pqcore.h>\nvoid f(uint32_t w) { ntt_addr(w, w); ntt_start(256, 2); FENCE; }"
+    work, core = Work(Random(1), None), Config.preset("nttcop")
+
+    def call(name, fence):
+        source = write(name, text.replace("FENCE", fence))
+        return work.call(core, source, "f", bytearray(1024), engine="model")
+
+    call("waits.c", '__asm__ volatile("fence" ::: "memory")')
+    with pytest.raises(PqcoreError, match="f returned too early"):
+        call("hasty.c", "")
