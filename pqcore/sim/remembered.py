@@ -8,7 +8,8 @@ from pqcore.config import Config
 from pqcore.soc.memories import Memories
 from pqcore.toolchain.cache import cached, source_digest
 
-_MAKERS_OF_RTL = ("isa", "reference", "units", "primitives", "extensions", "pipeline", "soc", "sim")
+_MAKERS_OF_RTL = ("isa", "reference", "units", "primitives", "extensions", "loading")
+_MAKERS_OF_RTL += ("pipeline", "soc", "sim")
 
 
 def remembered(
