@@ -133,9 +133,8 @@ def _firmware(files: tuple[Path, ...], config: Config, compiler: Compiler) -> Im
         raise PqcoreError(
             f"the firmware does not fit the board's {size} of RAM.{other}\n{error}"
         ) from None
-    image.check_fits(config.ram, owner="the board's")
-    check_extensions(image, config)
     check_bootable(image, config)
+    check_extensions(image, config)
     check_stack(image, config)
     return image
 

@@ -57,10 +57,9 @@ def effects(record: Retired, instruction: Instruction | None) -> str:
     parts = [f"{name}={value:#x}" for name, value in sources.items() if name != "zero"]
     if isinstance(instruction, BaseInstruction) and instruction.kind in (Kind.LOAD, Kind.STORE):
         parts.append(f"[{record.address:#x}]")
-    written = ((record.destination0, record.result0), (record.destination1, record.result1))
-    if results := [f"{REGISTER_NAMES[number]}={value:#x}" for number, value in written if number]:
+    if results := [f"{REGISTER_NAMES[number]}={value:#x}" for number, value in record.written]:
         parts += ["->", *results]
-    if instruction and instruction.role:
+    if instruction.role:
         if outside := [name for name, value in sources.items() if value >= instruction.role.q]:
             parts.append(f"! {', '.join(outside)} outside [0, {instruction.role.q})")
     return " ".join(parts)

@@ -4,16 +4,16 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cache
 
-from pqcore.isa.fields import REGISTER_NAMES, SELECTORS
+from pqcore.isa.fields import REGISTER_NAMES
 from pqcore.isa.rv32i import RV32I
 from pqcore.isa.stack_guard import STACK_POINTER
 from pqcore.sim.record import Retired
+from pqcore.sim.run import OPCODE_MASK
 from pqcore.toolchain.elf import Image
 
-_OPCODE = SELECTORS["opcode"].mask
-_JUMPS = {RV32I[name].opcode for name in ("jal", "jalr")}
+JUMPS = {RV32I[name].opcode for name in ("jal", "jalr")}
+MRET = RV32I["mret"].match
 _UPPER_HALVES = {RV32I[name].opcode for name in ("lui", "auipc")}
-_MRET = RV32I["mret"].match
 _LINKS = {REGISTER_NAMES.index(name) for name in ("ra", "t0")}
 _AFTER_A_TRAP = -1
 
@@ -62,14 +62,14 @@ class Profile:
         return self._frames[-1].path
 
     def __call__(self, record: Retired) -> None:
-        frame, opcode = self._frames[-1], record.word & _OPCODE
+        frame, opcode = self._frames[-1], record.word & OPCODE_MASK
         self.by_path[frame.path] += record.cycle + 1 - self._counted
         self._counted = record.cycle + 1
         if record.trap:
             self._enter(record.next_pc, _AFTER_A_TRAP)
-        elif opcode in _JUMPS:
+        elif opcode in JUMPS:
             self._jump(record)
-        elif record.word == _MRET:
+        elif record.word == MRET:
             self._leave(_AFTER_A_TRAP)
             self._continue_at(record.next_pc)
         elif record.destination0 == STACK_POINTER and opcode not in _UPPER_HALVES:

@@ -31,6 +31,12 @@ class Retired(NamedTuple):
     def ports(self) -> tuple[int, int, int]:
         return self.operand0, self.operand1, self.operand2
 
+    @property
+    def written(self) -> list[tuple[int, int]]:
+        """Each register but x0 that it writes, with its new value."""
+        lanes = (self.destination0, self.result0), (self.destination1, self.result1)
+        return [(number, value) for number, value in lanes if number]
+
 
 # A record in brief, for an observer that is too busy to take each one in Python. A batch is a run
 # of these, of which some may be invalid.

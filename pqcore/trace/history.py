@@ -3,15 +3,11 @@
 from functools import cache
 
 from pqcore.isa.disassemble import identify
-from pqcore.isa.fields import REGISTER_FIELDS, SELECTORS, WORD_MASK
-from pqcore.isa.rv32i import RV32I
-from pqcore.sim.profile import Path, Profile
+from pqcore.isa.fields import REGISTER_FIELDS, WORD_MASK
+from pqcore.sim.profile import JUMPS, MRET, Path, Profile
 from pqcore.sim.record import BRIEF_FORMAT, Retired
-from pqcore.sim.run import Run
+from pqcore.sim.run import OPCODE_MASK, Run
 
-_OPCODE = SELECTORS["opcode"].mask
-_JUMPS = {RV32I[name].opcode for name in ("jal", "jalr")}
-_MRET = RV32I["mret"].match
 _BLANK = Retired(*[0] * len(Retired._fields))
 
 
@@ -34,7 +30,7 @@ class History:
         self._land(record.pc)
         path = self._calls.path
         self._calls(record)
-        for number, value in written_by(record):
+        for number, value in record.written:
             self.registers[number] = value
         return path
 
@@ -52,7 +48,7 @@ class History:
             if not trap:
                 latest.pop(word, None)  # which keeps them in order
                 latest[word] = brief
-            if trap or word & _OPCODE in _JUMPS or word == _MRET:
+            if trap or word & OPCODE_MASK in JUMPS or word == MRET:
                 link = REGISTER_FIELDS["rd"].extract(word)
                 self._jump = _BLANK._replace(pc=pc, word=word, destination0=link, trap=trap)
         for _, _, word, *results, _, _ in latest.values():
@@ -65,9 +61,3 @@ class History:
         if self._jump:
             self._calls(self._jump._replace(next_pc=pc))
             self._jump = None
-
-
-def written_by(record: Retired) -> list[tuple[int, int]]:
-    """Each register with its new value."""
-    lanes = (record.destination0, record.result0), (record.destination1, record.result1)
-    return [(number, value) for number, value in lanes if number]

@@ -16,7 +16,6 @@ from pqcore.isa.rv32i import Kind, kind_of
 from pqcore.toolchain.elf import Image
 from pqcore.trace import sources
 from pqcore.trace.document import Entry
-from pqcore.trace.history import written_by
 from pqcore.trace.recorder import Surroundings
 from pqcore.trace.row import STAGES, Row
 
@@ -43,7 +42,7 @@ def scene(
                 courses[_course(row, entry, index, around)],
                 row.start - previous,
                 paths[around.paths.get(row, ())],
-                [value for _, value in written_by(row.record)] if row.record else [],
+                [value for _, value in row.record.written] if row.record else [],
                 entry["effects"] if entry else "",
             )
         )

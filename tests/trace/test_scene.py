@@ -13,7 +13,6 @@ from pqcore.sim.run import Run
 from pqcore.timing import writeback_depth
 from pqcore.toolchain.source_lines import SourcePlace
 from pqcore.trace import document, page, sources
-from pqcore.trace.history import written_by
 from pqcore.trace.recorder import Recorder, Window
 from pqcore.trace.scene import scene
 from pqcore.verify.generate import generate
@@ -75,7 +74,7 @@ def test_a_late_window_knows_the_registers_and_calls_before_it(preset, engine, w
         assert around.paths == {row: paths[row.record] for row in around.rows if row.record}
         assert ("_start", "main", "trapped", "outer", "inner", "tail") in around.paths.values()
         earlier = records[: records.index(next(row.record for row in around.rows if row.record))]
-        values = {0: 0} | dict(each for record in earlier for each in written_by(record))
+        values = {0: 0} | dict(each for record in earlier for each in record.written)
         assert around.registers == [values.get(n) for n in range(32)]
 
 
