@@ -1,4 +1,4 @@
-"""What `run`, `profile` and `trace` share."""
+"""What `run`, `profile`, `trace` and `leak` share."""
 
 import os
 import sys

@@ -2,7 +2,7 @@
  *
  * No rule looks at the value of a secret bit. That is why a leak is found whatever the input is. */
 
-/* tracker.py has them in the same order. */
+/* decoding.py has them in the same order. */
 enum rule { ADD, SUB, AND, OR, XOR, SLL, SRL, SRA, SLT, SLTU, EQUAL, CONSTANT };
 
 /* The word's value if every secret bit were 0, and if every one were 1. */

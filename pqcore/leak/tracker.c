@@ -9,7 +9,7 @@
 
 #include "rules.h"
 
-/* tracker.py has these types too. */
+/* decoding.py and tracker.py have these types too, and sim/record.py has `brief`. */
 enum action { UNKNOWN, COMPUTES, BRANCHES, JUMPS, LOADS, STORES, SWAPS_CSR, MERGES_CSR, SETS_UP, RETURNS,
               USES_UNIT, MARKS, GIVES_PUBLIC };
 enum stop { AT_END, TO_DECODE, FOR_UNIT, AT_MARK, AT_LEAK, STUCK };
