@@ -10,8 +10,9 @@ from pqcore import Config
 from pqcore.primitives.cases import breach
 from pqcore.primitives.catalogue import CONTRACTS
 from pqcore.primitives.hqc.contracts import BLOCKS, WEIGHTS
-from pqcore.primitives.mldsa.contracts import RARE_SEEDS
-from pqcore.primitives.mlkem.contracts import RARE_INDICES
+from pqcore.primitives.mldsa.contracts import NIBBLES_OVERRUN, RARE_SEEDS
+from pqcore.primitives.mldsa.two_in_one import SHIFTS
+from pqcore.primitives.mlkem.contracts import RARE_INDICES, SAMPLE_SLACK
 from pqcore.reference import MLDSA, MLKEM
 
 PLAIN = Config.preset("rv32im")
@@ -102,6 +103,28 @@ def test_the_bound_of_the_ball_is_met_from_both_sides(error):
         out[:] = b"".join(each.to_bytes(4, "little") for each in c[:256])
 
     assert bool(breach(CONTRACTS["mldsa_sample_in_ball"], PLAIN, sample)) == bool(error)
+
+
+def test_the_ball_is_scaled_as_verification_does(monkeypatch):
+    scales = {each[-1] for each in calls("mldsa_sample_in_ball", monkeypatch)}
+    assert scales == {1, MLDSA.q - 2**13}
+
+
+def test_a_short_row_is_multiplied_in_place_as_verification_does(monkeypatch):
+    assert any(w is a for w, a, _ in calls("mldsa_dot_short_row_44", monkeypatch))
+
+
+@pytest.mark.parametrize(
+    ("header", "text"),
+    [
+        ("mldsa_primitives.h", f"NIBBLES_OVERRUN = {NIBBLES_OVERRUN} "),
+        ("mldsa_primitives.h", "((is_second) ? {1} : {0})".format(*SHIFTS)),
+        ("mlkem_primitives.h", f"MLKEM_SAMPLE_SLACK = {SAMPLE_SLACK} "),
+    ],
+)
+def test_the_library_has_the_constants_of_the_contracts(header, text):
+    [path] = (ROOT / "firmware").rglob(header)
+    assert text in path.read_text(encoding="utf-8")
 
 
 def test_nibbles_go_on_from_any_place(monkeypatch):

@@ -27,6 +27,7 @@ from pqcore.reference import MLDSA
 Values = list[int]
 
 NIBBLES_OVERRUN = 16
+_BALL_SCALES = (1, Q - (1 << T0_BITS))  # for signing, and for verification
 # Each is the byte that fills a seed, and an index. They take RejNTTPoly down rare paths.
 RARE_SEEDS = {
     "rejects its first candidate": (0, 580),
@@ -109,7 +110,14 @@ def contracts() -> Iterator[Contract]:
                 _polynomial("v", takes=_TRANSFORM, count=columns),
             ]
             summary = f"w = a v, for a matrix of {rows} by {columns} polynomials"
-            yield _generated(make, p, summary, arguments, lambda a, v: (_matrix_product(a, v),))
+            yield _generated(
+                make,
+                p,
+                f"{summary}. It may be the start of a or v" if rows == 1 else summary,
+                arguments,
+                lambda a, v: (_matrix_product(a, v),),
+                may_alias=rows == 1,
+            )
 
 
 def _fused() -> Iterator[Contract]:
@@ -167,12 +175,12 @@ def _sampling() -> Iterator[Contract]:
     yield contract(
         "mldsa_sample_in_ball",
         "SampleInBall, times a scale",
-        [_RESULT, seed, Word("tau", [p.tau for p in PARAMETER_SETS]), Word("scale", [1, 8192])],
+        [_RESULT, seed, Word("tau", [p.tau for p in PARAMETER_SETS]), Word("scale", _BALL_SCALES)],
         _sample_in_ball,
         more_cases=lambda random: (
             (list(random.randbytes(32)), p.tau, scale)
             for p in PARAMETER_SETS
-            for scale in (1, 8192)
+            for scale in _BALL_SCALES
         ),
         header="mldsa_primitives.h",
         caller="check_sample_in_ball",
