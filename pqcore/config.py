@@ -163,6 +163,8 @@ class Config:
         An extension's options are set as `name={"option": 8}`, or by their dotted names.
         """
         keys = [field.name for field in fields(self)]
+        if not isinstance(settings.get("options", ()), Mapping | tuple):
+            raise PqcoreError("set an extension's option by its name, as in keccak.slices = 8.")
         options = dict(as_knobs(self.options) + as_knobs(settings.get("options", ())))
         for key in [key for key in settings if key not in keys]:
             if "." not in key and not isinstance(settings[key], Mapping):

@@ -15,7 +15,7 @@ def read_toml(path: Path, kind: str, newest_format: int) -> dict[str, Any]:
         raise PqcoreError(f"cannot read the {kind} file {path}: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise PqcoreError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise PqcoreError(f"{path} is not valid TOML: {error}.") from None
     settings = {key.lower(): value for key, value in table.items()}
     if len(settings) != len(table):

@@ -25,5 +25,7 @@ def test_one_layer():
 def test_refuses_a_wrong_root_or_length():
     with pytest.raises(PqcoreError, match="root of unity"):
         Ring(q=3329, n=256, root=3)
+    with pytest.raises(PqcoreError, match=r"n must be a whole number, not 256\.0"):
+        Ring(q=3329, n=256.0)
     with pytest.raises(PqcoreError, match="256 coefficients"):
         MLKEM.ntt([1])

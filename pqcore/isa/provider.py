@@ -11,6 +11,11 @@ from pqcore.errors import PqcoreError, user_location
 DEFAULT_RANK = 100  # above every built-in provider, so that a new one is tried at once
 
 
+def check_rank(rank: object) -> None:
+    if type(rank) is not int or rank < 1:
+        raise PqcoreError(f"rank is a whole number, 1 or more, not {rank!r}.")
+
+
 @dataclass(frozen=True, eq=False)
 class Provider:
     """One way to do each of `names`, which docs/primitives.md lists.
@@ -46,8 +51,7 @@ class Provider:
         for name, values in (("takes", self.takes), ("gives", self.gives)):
             if values is not None and not (isinstance(values, range) and values):
                 raise PqcoreError(f"`{name}` is a range, such as range(3329), not {values!r}.")
-        if type(self.rank) is not int or self.rank < 1:
-            raise PqcoreError(f"rank is a whole number, 1 or more, not {self.rank!r}.")
+        check_rank(self.rank)
 
     @property
     def folder(self) -> Path:

@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 
 from pqcore.errors import PqcoreError, unknown
 from pqcore.isa.fields import signed
-from pqcore.isa.provider import DEFAULT_RANK
+from pqcore.isa.provider import DEFAULT_RANK, check_rank
 
 MODULUS_BITS = 24
 
@@ -40,6 +40,7 @@ class Role:
             raise unknown("role", self.operation, _OPERATIONS)
         if type(self.q) is not int or not 2 < self.q < 1 << MODULUS_BITS:
             raise PqcoreError(f"a role's q is from 3 to 2^{MODULUS_BITS} - 1, not {self.q!r}.")
+        check_rank(self.rank)
         object.__setattr__(self, "takes", self.takes or range(self.q))
         object.__setattr__(self, "factors", self.factors or self.takes)
         for name, values in (("takes", self.takes), ("factors", self.factors)):

@@ -43,6 +43,9 @@ class Ring:
     root: int = 0
 
     def __post_init__(self) -> None:
+        for name, value in (("q", self.q), ("n", self.n), ("root", self.root)):
+            if not isinstance(value, int):
+                raise PqcoreError(f"{name} must be a whole number, not {value!r}.")
         if self.n < 4 or self.n.bit_count() != 1:
             raise PqcoreError(f"n must be a power of two, 4 or more, not {self.n}.")
         if self.q < 3 or self.q % 2 == 0:

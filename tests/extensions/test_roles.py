@@ -91,6 +91,12 @@ def with_reference(reference, **more):
     return Config(extensions=[Extension("e", [record, CT], unit=Narrow, latency=2)])
 
 
+@pytest.mark.parametrize("rank", ["high", 0])
+def test_a_rank_is_a_positive_number(rank):
+    with pytest.raises(PqcoreError, match="rank is a whole number"):
+        Role("add", Q, rank=rank)
+
+
 def test_a_reference_must_agree_with_its_role():
     with_reference(lambda a, b: (a + b) % Q, role=Role("add", Q))
     words = (
