@@ -1,1 +1,1 @@
-"""Text made from a Config."""
+"""The compiler that generates and schedules the library's assembly kernels."""

@@ -197,7 +197,7 @@ class Instruction:
         return (*(name for name in self.writes if name not in self.reads), *self.reads)
 
     def overlaps(self, other: "Instruction") -> bool:
-        return (self.match ^ other.match) & self.mask & other.mask == 0
+        return self.pattern.overlaps(other.pattern)
 
     def encode(self, imm: int = 0, **registers: int) -> int:
         word = self.match | sum(REGISTER_FIELDS[name].insert(n) for name, n in registers.items())

@@ -9,8 +9,7 @@ from itertools import product
 from amaranth.hdl import Cat, Const, Mux, Value
 
 from pqcore.errors import PqcoreError
-
-MAX_MODULUS_WIDTH = 24
+from pqcore.isa.role import MODULUS_BITS
 
 
 def signed_operand(word: Value, width: int) -> Value:
@@ -111,9 +110,9 @@ class Barrett:
 @cache
 def barrett(q: int) -> Barrett:
     """The cheapest constants that provably reduce modulo `q`."""
-    if not isinstance(q, int) or q < 3 or q % 2 == 0 or q.bit_length() > MAX_MODULUS_WIDTH:
+    if not isinstance(q, int) or q < 3 or q % 2 == 0 or q.bit_length() > MODULUS_BITS:
         raise PqcoreError(
-            f"a modulus must be odd, at least 3 and below 2^{MAX_MODULUS_WIDTH}, not {q!r}."
+            f"a modulus must be odd, at least 3 and below 2^{MODULUS_BITS}, not {q!r}."
         )
     width = q.bit_length()
     candidates = []

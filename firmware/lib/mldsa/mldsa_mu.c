@@ -3,6 +3,8 @@
 
 #include "message.h"
 
+_Static_assert(MAX_CONTEXT_BYTES == MLDSA_MAX_CONTEXT_BYTES, "as the header says");
+
 int mldsa_mu_begin(mldsa_mu_context *context, const uint8_t *pk, size_t pk_bytes, const uint8_t *ctx,
                    size_t ctxlen)
 {

@@ -19,6 +19,8 @@ typedef struct __attribute__((may_alias)) {
 
 _Static_assert(sizeof(hash_context) <= sizeof(sha3_context), "a context must hold a sponge");
 _Static_assert(sizeof(hash_context) <= sizeof(shake_context), "a context must hold a sponge");
+_Static_assert(SHAKE128_RATE == SHAKE128_BLOCK_BYTES && SHAKE256_RATE == SHAKE256_BLOCK_BYTES, "the same");
+_Static_assert(SHA3_256_RATE == SHA3_256_BLOCK_BYTES && SHA3_512_RATE == SHA3_512_BLOCK_BYTES, "the same");
 
 PQ_INLINE void leave_sponge(void)
 {

@@ -8,6 +8,7 @@
 #include "slhdsa_xmss.h"
 
 _Static_assert(SIG_BYTES == PQ_JOIN(SLHDSA_SHAKE_, SET_IN_CAPITALS, _SIG_BYTES), "its size");
+_Static_assert(MAX_CONTEXT_BYTES == SLHDSA_MAX_CONTEXT_BYTES, "as the header says");
 
 /* A secret key is SK.seed and SK.prf, then the public key: PK.seed and PK.root. */
 enum { SK_PRF = N, SK_PK = 2 * N, PK_ROOT = N, SK_BYTES = 4 * N, PK_BYTES = 2 * N };

@@ -3,15 +3,17 @@
 from functools import partial
 
 from pqcore import Instruction
+from pqcore.primitives.mldsa.parameters import T0_BITS
 from pqcore.reference import MLDSA
 from pqcore.reference.modular import Modulus
 
-from .units.rounding import DROPPED_BITS, GAMMA2_DIVISORS
+from .mlkem import OPCODE
+from .units.rounding import GAMMA2_DIVISORS
 
 Q = MLDSA.q
 _MODULUS = Modulus(Q)
 _cut = _MODULUS.cut
-_record = partial(Instruction, opcode=0x5B)
+_record = partial(Instruction, opcode=OPCODE)
 
 
 def _keep23(pointer: int, candidate: int) -> tuple[int, int]:
@@ -43,7 +45,7 @@ def _high_bits(alpha: int, r: int) -> int:
 
 
 def _power2round(a: int, b: int) -> tuple[int, int]:
-    t, unit = _MODULUS.add(_cut(a), _cut(b)), 1 << DROPPED_BITS
+    t, unit = _MODULUS.add(_cut(a), _cut(b)), 1 << T0_BITS
     t0 = _centred(t, unit)
     return (t - t0) // unit, unit // 2 - t0
 

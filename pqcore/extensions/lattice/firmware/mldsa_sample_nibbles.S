@@ -3,12 +3,14 @@
 #include <pqcore/marks.h>
 #include <pqcore_isa.inc>
 
+#include "sponge.h"
+
     .section .text.mldsa_sample_nibbles, "ax", @progbits
     .balign 4
     .globl mldsa_sample_nibbles
     .type mldsa_sample_nibbles, @function
 mldsa_sample_nibbles:
-    addi a4, a2, 136
+    addi a4, a2, SHAKE256_RATE
 1:  lw t0, 0(a2)
     lw t1, 4(a2)
     addi a2, a2, 8

@@ -3,12 +3,12 @@
 from amaranth.hdl import Cat, Module, Mux, Value
 
 from pqcore import PureUnit
+from pqcore.primitives.mldsa.parameters import T0_BITS
 from pqcore.reference import MLDSA
 from pqcore.units.logic import named, registered
 
 Q = MLDSA.q
 BITS = Q.bit_length()
-DROPPED_BITS = 13  # FIPS 204's d
 GAMMA2_DIVISORS = (88, 32)  # gamma2 = (q - 1) / divisor
 
 # 2^9 divides both values of 2 gamma2. A 25-bit reciprocal then divides exactly, in one DSP block.
@@ -37,11 +37,11 @@ class RoundingUnit(PureUnit):
         # With u = t + 2^12 - 1, t1 is the top of u, and 2^12 - t0 is the rest, inverted.
         less_q = named(m, "less_q", total - Q)
         t = registered(m, "t", Mux(less_q[-1], total, less_q)[:BITS])
-        u = named(m, "u", t + ((1 << (DROPPED_BITS - 1)) - 1))
+        u = named(m, "u", t + ((1 << (T0_BITS - 1)) - 1))
 
         m.d.comb += [
-            self.results[0].eq(Mux(rounds[2], u[DROPPED_BITS:], Mux(wraps, 0, quotient))),
-            self.results[1].eq(~u[:DROPPED_BITS]),
+            self.results[0].eq(Mux(rounds[2], u[T0_BITS:], Mux(wraps, 0, quotient))),
+            self.results[1].eq(~u[:T0_BITS]),
         ]
         return m
 

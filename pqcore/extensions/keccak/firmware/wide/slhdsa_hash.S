@@ -9,7 +9,7 @@
     bnez    t2, 3f
     ret
 3:  pq_release_interrupts \hold
-    pq_hold_interrupts t0
+    pq_hold_interrupts t0 /* the same as `hold`: no host, with a mask of its own, takes this unit */
     ret
 .endm
 
