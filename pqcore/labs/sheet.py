@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import os
 import re
 import shutil
@@ -99,15 +100,31 @@ class Sheet:
         for n, marked in enumerate(submissions):
             if (row := rows.get(n)) is None:
                 self._rows.append(row := [""] * len(self._columns))
-            before = self._get(row, "marks")
+            before, is_edited = self._get(row, "marks"), self._has_edited_marks(row, marked)
             self._fill(row, marked, seed)
             after = self._get(row, "marks")
-            if before and _number(before) != _number(after):
-                who = self._get(row, "name") or self._get(row, "id")
-                changes.append(f"{legible(who)} had {before}, and now has {after}.")
+            who = legible(self._get(row, "name") or self._get(row, "id"))
+            if not before or _number(before) == _number(after):
+                continue
+            if is_edited:
+                self._set(row, "marks", before)
+                changes.append(f"{who} keeps your {legible(before)}. The checks give {after}.")
+            else:
+                changes.append(f"{who} had {before}, and now has {after}.")
         added, kept = len(submissions) - len(rows), max(earlier - len(rows), 0)
         totals = f"Rows of {self._path}: {added} added, {len(rows)} marked again, {kept} kept."
         return [*changes, totals]
+
+    def _has_edited_marks(self, row: Row, marked: Marked) -> bool:
+        """Whether its total is the lecturer's own: a word, or not the sum of the same checks."""
+        total = _number(self._get(row, "marks"))
+        if isinstance(total, str):
+            return True
+        parts = [_number(self._get(row, _column_of(x.name))) for x in marked.checks]
+        numbers = [each for each in parts if isinstance(each, float)]
+        is_same_scale = _number(self._get(row, "out_of")) == _number(f"{marked.out_of:g}")
+        has_same_checks = is_same_scale and len(numbers) == len(parts)
+        return has_same_checks and not math.isclose(total, sum(numbers), rel_tol=1e-4)
 
     def _rows_of(self, submissions: Sequence[Marked]) -> dict[int, Row]:
         """By position. No row serves two, and the surest kind of match goes first, for all."""
@@ -160,8 +177,7 @@ class Sheet:
             for column, value in zip(_SUMMARY, summary, strict=True):
                 self._set(row, column, value)
             for check in marked.checks:
-                is_taken = _heading(check.name) in (*_WHO, *_SUMMARY, _HINTS, _LATE)
-                self._set(row, f"check {check.name}" if is_taken else check.name, check.marks)
+                self._set(row, _column_of(check.name), check.marks)
             if marked.student.late is not None:
                 self._set(row, _LATE, marked.student.late)
         for column in _WHO:  # the lecturer may have put them right
@@ -211,6 +227,10 @@ class Sheet:
 
 def _heading(cell: str) -> str:
     return cell.strip().lower()
+
+
+def _column_of(check: str) -> str:
+    return f"check {check}" if _heading(check) in (*_WHO, *_SUMMARY, _HINTS, _LATE) else check
 
 
 def _number(cell: str) -> float | str:

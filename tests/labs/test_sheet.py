@@ -95,6 +95,22 @@ def test_a_sheet_that_excel_saved_again(path):
     assert path.read_text("utf-8-sig").replace("\\", "/").splitlines() == expected
 
 
+@pytest.mark.parametrize("edit", ["1.5", "excused"])
+def test_a_total_that_the_lecturer_changed_is_kept(edit, path):
+    add(path, marked("a", marks=0), marked("b", marks=0))
+    path.write_bytes(path.read_bytes().replace(b"False,0,", f"False,{edit},".encode(), 1))
+    assert add(path, marked("a"), marked("b"))[:-1] == [
+        f"a keeps your {edit}. The checks give 2.5.",
+        "b had 0, and now has 2.5.",
+    ]
+    assert [(x["marks"], x["doubles"]) for x in table(path)] == [(edit, "2.5"), ("2.5", "2.5")]
+
+
+def test_other_checks_give_a_new_total(path):
+    add(path, marked("a"))
+    assert add(path, marked("a", marks=1, check="harder"))[0] == "a had 2.5, and now has 1."
+
+
 def test_no_row_is_taken_for_anothers(path):
     first = [marked("a", "Ann Lee", "1"), marked(".", "bob"), marked("c")]
     others = [marked("b", "Ann Lee", "2"), marked(".", "eve"), marked("c", lab="other")]
