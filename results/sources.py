@@ -17,7 +17,7 @@ from pqcore.toolchain.cache import digest, folder_digest, source_digest
 from results import ROOT
 from results.plan import CORES, Measurement
 
-_HARDWARE = ("isa", "reference", "units", "extensions", "pipeline", "soc")
+_HARDWARE = ("isa", "reference", "units", "extensions", "loading", "pipeline", "soc")
 _COMPILER_OPTIONS = ("compiler.py", "firmware.py", "library.py", "library_files.py", "platform.py")
 
 

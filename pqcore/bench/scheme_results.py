@@ -138,8 +138,9 @@ class Results:
         return [name for name in SCHEMES if any(name in row["published"] for row in self.figures())]
 
     def _by_operation(self) -> list[dict[str, Any]]:
-        longest = [row.label for row in max(self.rows, key=len)]
-        return sorted(self.figures(), key=lambda row: longest.index(row["label"]))
+        longest_first = sorted(self.rows, key=len, reverse=True)  # a board may skip some rows
+        order = [row.label for rows in longest_first for row in rows]
+        return sorted(self.figures(), key=lambda row: order.index(row["label"]))
 
 
 class Breakdown(Results):

@@ -99,13 +99,13 @@ def build_program(
         image = read_elf(program, name=str(paths[0]) if paths else str(callee))
     data_size = image.extent.end + platform.LEAST_STACK - config.code.end
     if config.single_port_ram and data_size > BANK_SIZE:
-        raise PqcoreError(
+        raise TooLargeError(
             f"{image.name} is too large: its data and stack need {data_size:,} bytes, and their "
             f"bank of RAM has {BANK_SIZE:,}. Make it smaller."
         )
     image.check_fits(config.ram)
     if any(start + size > config.code.end for start, size, _ in image.functions):
-        raise PqcoreError(
+        raise TooLargeError(
             f"{image.name} is too large: its code must fit in {config.code.size:,} bytes."
         )
     if image.extent.end + platform.LEAST_STACK > config.ram.end:

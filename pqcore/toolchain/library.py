@@ -34,7 +34,7 @@ from pqcore.toolchain.progress import log
 RUNTIME = resources.FIRMWARE / "runtime"
 
 _DEFINES = ["-DPQ_CORE_IS_CHECKED"]  # see core_check.h
-_MAKERS_OF_KERNELS = ("isa", "reference", "units", "codegen", "primitives", "extensions")
+_MAKERS_OF_KERNELS = ("isa", "reference", "units", "codegen", "primitives", "extensions", "loading")
 
 
 class Library:

@@ -2,6 +2,7 @@ import pytest
 from support import compiled, machine
 
 from pqcore import Config, PqcoreError
+from pqcore.errors import TooLargeError
 from pqcore.toolchain.compiler import find_compiler
 
 CONFIG = Config.preset("rv32im")
@@ -109,3 +110,9 @@ def test_gcc_is_preferred():
 def test_a_start_of_ones_own(write, cc):
     text = ".globl _start\n_start: li a0, 0x100000; li a1, 0x73333; sw a1, 0(a0); 1: j 1b\n"
     assert run(write("p.S", text), cc).exit_code == 7
+
+
+def test_a_full_bank_is_the_error_that_a_boards_benchmark_skips():
+    config = Config.preset("rv32im", single_port_ram=True)
+    with pytest.raises(TooLargeError, match="bank of RAM"):
+        compiled("volatile char a[65500]; int main(void) { return a[7]; }", config, ".c")
