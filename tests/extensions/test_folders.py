@@ -38,7 +38,9 @@ def test_a_copy_takes_the_place_of_the_built_in(name, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["lattice", "keccak", "nttcop"])
+@pytest.mark.parametrize(
+    "name", [pytest.param("lattice", marks=pytest.mark.thorough), "keccak", "nttcop"]
+)
 def test_a_copy_gives_the_same_results_and_cycles_on_the_rtl(name, tmp_path):
     def rows(*more):
         result = cli("bench", "mlkem", "--only", "512", "--config", preset, "--json", *more)

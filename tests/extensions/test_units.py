@@ -87,7 +87,7 @@ def test_ready_may_come_late(config_of, waiting):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("engine", ["python", "compiled"])
+@pytest.mark.parametrize("engine", ["python", pytest.param("compiled", marks=pytest.mark.thorough)])
 def test_print_goes_to_standard_error_and_assert_ends_the_run(config_of, capfd, engine):
     body = (
         'with m.If(self.valid): m.d.sync += [Print("saw", a), Assert(a != 5, Format("is {}", a))]\n'

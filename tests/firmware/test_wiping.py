@@ -99,7 +99,9 @@ def depths(preset, cc, level, form="auto"):
 @pytest.mark.parametrize(
     "preset", ["max", "rv32im", pytest.param("small", marks=pytest.mark.thorough)]
 )
-@pytest.mark.parametrize("level", LEVELS)
+@pytest.mark.parametrize(
+    "level", [pytest.param(x, marks=[pytest.mark.thorough] * (x in ("-O1", "-O3"))) for x in LEVELS]
+)
 def test_the_wipe_reaches_past_the_deepest_frame(preset, level, cc):
     check_depths(list(depths(preset, cc, level)))
 

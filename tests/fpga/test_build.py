@@ -167,7 +167,7 @@ def test_nothing_is_left_to_build_after_warming(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("board", ["ulx3s", "icebreaker"])
+@pytest.mark.parametrize("board", ["ulx3s", pytest.param("icebreaker", marks=pytest.mark.thorough)])
 def test_the_default_bitstream(board, write, loader, tmp_path):
     folder = tmp_path / "Zoë Li" / "out"
     result = cli("build", "--board", board, "--out", folder, timeout=1500)

@@ -66,7 +66,8 @@ def reference_hash():
     ("board", "options", "cells"),
     [
         ("icebreaker", "", ["SB_MAC16", "SB_RAM40_4K"]),
-        ("ulx3s", "-nodsp -nobram", ["TRELLIS_DPR16X4"]),  # those two have no models
+        # Its DSP blocks and block RAM have no models.
+        pytest.param("ulx3s", "-nodsp -nobram", ["TRELLIS_DPR16X4"], marks=pytest.mark.thorough),
     ],
 )
 def test_the_netlist_runs_an_ntt(board, options, cells, write, tmp_path):

@@ -14,13 +14,15 @@ QUICK = {
     "rv32im": ("mlkem_cbd3", "mlkem_encode_sum", "mldsa_make_z_of_two_44", "hqc_block_product"),
 }
 IN_CI = {"max": "", "rv32im": "", "pqvalue": "mlkem_", "horcrux": "mlkem_"}  # by their prefix
+LONGEST = {("rv32im", "slhdsa_wots"), ("rv32im", "hqc_try_sparse_product")}
 
 
 def cases():
     for core in (*PRESETS, *MIXES):
         for name in CONTRACTS:
             marks = [] if name in QUICK.get(core, ()) else [pytest.mark.slow]
-            marks += [] if name.startswith(IN_CI.get(core, ())) else [pytest.mark.thorough]
+            is_in_ci = name.startswith(IN_CI.get(core, ())) and (core, name) not in LONGEST
+            marks += [] if is_in_ci else [pytest.mark.thorough]
             yield pytest.param(core, name, marks=marks)
 
 
