@@ -52,6 +52,7 @@ def test_the_form_of_mldsa_is_reported():
     assert "ML-DSA-65 is in its small form on lean." in results.notes()
 
 
+@pytest.mark.slow
 def test_hashes():
     rows = figures("sha3", Config.preset("rv32im"), MAX, only=["SHA3_512"])
     assert rows["sha3_512", "max"]["cycles"] < 400 < rows["sha3_512", "rv32im"]["cycles"] < 15_000

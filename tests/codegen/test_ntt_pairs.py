@@ -39,9 +39,9 @@ def transform_cycles(config, write, *, inverse):
     ("settings", "limits"),
     [
         ({}, (1520, 1620)),
-        ({"butterfly_latency": 1}, (1370, 1480)),
-        ({"butterfly_latency": 8}, (1800, 1950)),
-        ({"pairing": "loads"}, (1710, 1850)),
+        pytest.param({"butterfly_latency": 1}, (1370, 1480), marks=pytest.mark.slow),
+        pytest.param({"butterfly_latency": 8}, (1800, 1950), marks=pytest.mark.slow),
+        pytest.param({"pairing": "loads"}, (1710, 1850), marks=pytest.mark.slow),
     ],
     ids=str,
 )

@@ -51,7 +51,7 @@ def duration(preset, function):
 @pytest.mark.parametrize(
     ("preset", "function"),
     slow_unless(
-        [("pqvalue", "mldsa_ntt"), ("max", "mlkem_basemul")],
+        [("pqvalue", "mldsa_ntt")],
         [(preset, function) for preset in ("pqvalue", "max") for function in FUNCTIONS]
         + [(preset, "mlkem_intt") for preset in PRESETS if preset not in ("pqvalue", "max")],
     ),

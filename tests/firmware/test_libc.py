@@ -193,6 +193,7 @@ STANDARD = """
     cosf expf floorf logf powf sinf sqrtf tanf"""
 
 
+@pytest.mark.slow
 @pytest.mark.thorough
 def test_every_standard_function_links(cc, tmp_path):
     names = STANDARD.split()

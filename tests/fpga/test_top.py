@@ -55,6 +55,7 @@ def test_0x55_at_12_mhz_and_1_mbaud_takes_12_clocks_a_bit():
     assert board.output == b"\x55"
 
 
+@pytest.mark.slow
 def test_input_waits_until_the_program_reads_it():
     text = """#include <pqcore.h>
         int main(void) { putchar('>'); while (pq_cycles() < 12000) {} for (;;) putchar(getchar()); }"""

@@ -64,6 +64,7 @@ def test_the_students_checks_are_not_used(tmp_path):
     assert "holds no lab" in empty["error"]
 
 
+@pytest.mark.slow
 def test_one_submission_does_not_stop_another(write, tmp_path):
     students = {
         "hangs": "NAME = 'x'\ndef double(x):\n    while True: pass",
@@ -124,6 +125,7 @@ def test_a_lecturers_own_lab(write, tmp_path):
         assert "checks.py differs" in cli("lab", *command, cwd=tmp_path).stderr
 
 
+@pytest.mark.slow
 def test_inputs_are_fresh_unless_seeded(write, tmp_path):
     write("a/double.py", "def double(x): return 0")
     options = ["--checks", write("own.py", CHECKS), tmp_path / "a"]

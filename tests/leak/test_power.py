@@ -123,6 +123,7 @@ def test_each_stage_is_blamed_on_the_instruction_whose_data_it_takes(preset, reg
     assert first_of["read_data"][0]
 
 
+@pytest.mark.slow
 def test_the_threshold_allows_for_the_length():
     assert threshold(1, 10**6) == 4.5
     assert threshold(1000, 10**6) == pytest.approx(stats.norm.isf(0.5e-8), abs=0.01)
