@@ -16,6 +16,7 @@ from pqcore.toolchain.versions import tool_versions
 
 FORMAT = 1
 REPORT = "report.json"
+_FIRMWARE = "pqcore.elf"
 _RESULTS = (ECP5.bitstream, ICE40.bitstream, REPORT)
 
 
@@ -31,12 +32,21 @@ def set_aside(folder: Path) -> None:
     """Renames an earlier build's files, which after a failure could pass for the new one's."""
     if folder.exists() and not folder.is_dir():
         raise PqcoreError(f"{folder} is a file. Give --out a folder.")
-    report = folder / REPORT
-    if report.exists() and b'"critical_path"' not in report.read_bytes():
-        raise PqcoreError(f"{report} is not from pqcore build. Move it, or choose another --out.")
+    if path := _users_file(folder):
+        raise PqcoreError(f"{path} is not from pqcore build. Move it, or choose another --out.")
     for path in (folder / name for name in _RESULTS):
         if path.exists():
             path.replace(f"{path}.old")
+
+
+def _users_file(folder: Path) -> Path | None:
+    """A file that a build would overwrite, although no build wrote it."""
+    report, firmware = folder / REPORT, folder / _FIRMWARE
+    if report.exists():
+        return None if b'"critical_path"' in report.read_bytes() else report
+    if firmware.exists() and not Path(f"{report}.old").exists():
+        return firmware
+    return None
 
 
 def build(
@@ -75,12 +85,12 @@ def build(
     shutil.copyfile(routed.folder / "nextpnr.log", folder / "pqcore-nextpnr.log")
     partial = folder / f"{family.bitstream}.partial"  # it gets its name only when all else is done
     if met:
-        (folder / "pqcore.elf").write_bytes(firmware.file)
         partial.write_bytes(design.bitstream(routed, firmware))
     text = json.dumps(report, indent=2) + "\n"
     (folder / REPORT).write_text(text, encoding="utf-8", newline="\n")
     if not met:
         raise TimingMissedError(_missed(design, outcome, folder, seed is not None), report)
+    (folder / _FIRMWARE).write_bytes(firmware.file)
     partial.replace(folder / family.bitstream)
     for name in _RESULTS:
         (folder / f"{name}.old").unlink(missing_ok=True)

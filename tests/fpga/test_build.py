@@ -36,6 +36,12 @@ def test_someone_elses_report_is_kept(write, tmp_path):
     assert report.read_text() == text
 
 
+def test_someone_elses_program_is_kept(write, tmp_path):
+    program = write("pqcore.elf", "mine")
+    assert_refused(cli("build", "--board", "ulx3s", "--out", tmp_path), "not from pqcore")
+    assert program.read_text() == "mine"
+
+
 @pytest.mark.parametrize(
     ("options", "words"),
     [
