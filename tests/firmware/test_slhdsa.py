@@ -14,7 +14,7 @@ from pqcore.bench.slhdsa_oracle import SlhDsa
 
 NAMES = SETS["slhdsa"]
 SIG_BYTES = dict(zip(NAMES, 2 * (17088, 7856, 35664, 16224, 49856, 29792), strict=True))
-STACK_BYTES = {"shake": 4096, "sha2": 5120}
+STACK_BYTES = {"shake": 4096, "sha2": 5184}  # 256s has the tallest trees, and takes the most
 slow = pytest.mark.slow
 
 
