@@ -6,7 +6,7 @@ CHOICES = ("auto", "fast", "small")
 
 # For each parameter set: the fast form's stack for signing, a key pair, a signature and the
 # library's tables, with a few KiB left for the program's own variables.
-FAST_DATA_BYTES = {"44": 44 * KIB, "65": 68 * KIB, "87": 104 * KIB}
+FAST_DATA_BYTES = {"44": 48 * KIB, "65": 68 * KIB, "87": 104 * KIB}
 CODE_BYTES = 60 * KIB  # of one set's three functions, the runtime and a short program
 
 
