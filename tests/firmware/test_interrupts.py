@@ -50,8 +50,13 @@ def test_the_same_on_a_narrow_unit(preset, operation):
 
 
 @slow
-@thorough
-@pytest.mark.parametrize("operation", OPERATIONS)
+@pytest.mark.parametrize(
+    "operation",
+    [
+        pytest.param(x, marks=[thorough] * (x not in ("shake128", "mlkem encaps")))
+        for x in OPERATIONS
+    ],
+)
 def test_the_same_on_the_slowest_unit(operation, cc):
     check_spoiled(UNIT_ALONE.with_settings(keccak={"slices": 4}), cc, operation, 400)
 

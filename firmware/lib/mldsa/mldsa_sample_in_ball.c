@@ -4,10 +4,11 @@
 
 void mldsa_sample_in_ball(int32_t c[N], pq_sponge *sponge, uint32_t tau, int32_t scale)
 {
+    pq_wipe(c, N * sizeof *c); /* first, since the sponge is still permuting */
+    pq_sponge_poll(sponge);
     const uint32_t *block = pq_sponge_block(sponge);
     uint32_t signs = block[0], later_signs = block[1];
 
-    pq_wipe(c, N * sizeof *c);
     const uint8_t *byte = (const uint8_t *)block + 8, *end = (const uint8_t *)block + SHAKE256_RATE;
     const int32_t to_negative = Q - 2 * scale;
     for (uint32_t i = N - tau; i < N; pq_sponge_poll(sponge)) {

@@ -72,6 +72,22 @@
     .endr
 .endm
 
+/* A narrow unit takes so long over a word that the wiping costs nothing there. */
+.macro absorb_and_wipe base, from, to
+#if KECCAK_IS_NARROW
+    .set .Lat, \from
+    .rept (\to - \from) / 4
+    lw      t0, .Lat(\base)
+    sw      zero, .Lat(\base)
+    keccak.absorb t0
+    .set .Lat, .Lat + 4
+    .endr
+#else
+    absorb_range \base, \from, \to
+    wipe_range \base, \from, \to
+#endif
+.endm
+
 .macro wipe_unit
     keccak.clear
     li      t0, 0
@@ -92,9 +108,9 @@
     wipe_unit
 .endm
 
-.macro restore_unit base
+.macro restore_unit base, absorb=absorb_range
     keccak.clear
-    absorb_range \base, 0, STATE_BYTES
+    \absorb \base, 0, STATE_BYTES
     lw      t0, SPONGE_POSITION(\base)
     li      t1, 0
     keccak.seek t0

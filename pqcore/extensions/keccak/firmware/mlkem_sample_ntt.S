@@ -30,6 +30,7 @@ function mlkem_sample_ntt
 #if KECCAK_IS_NARROW
     /* Two blocks cannot fill f, so there is room in it to set the end of each aside. */
     li      LEFT, 2
+    poll    10f
 6:  .rept (SHAKE128_RATE / 3 - SET_ASIDE) / 2
     keccak.squeeze3 t0
     keccak.squeeze3 t1
@@ -76,5 +77,7 @@ function mlkem_sample_ntt
 #if KECCAK_IS_NARROW
 8:  yield   HOLD
     j       9b
+10: yield   HOLD
+    j       6b
 #endif
 end_function mlkem_sample_ntt

@@ -48,9 +48,8 @@ function pq_keccak_yield
     pq_release_interrupts t0
     pq_hold_interrupts t0
     sw      t0, HELD(sp)
-    restore_unit sp
+    restore_unit sp, absorb_and_wipe
     lw      t0, HELD(sp)
-    wipe_range sp, 0, STATE_BYTES
     addi    sp, sp, FRAME_BYTES
 1:  jr      t2
 end_function pq_keccak_yield

@@ -164,7 +164,11 @@ function pq_sponge_finish
     keccak.absorb t0
     keccak.permute
     sw      zero, SPONGE_POSITION(SPONGE)
+#if KECCAK_IS_NARROW /* too slow for an interrupt to wait out this block and the first of the output */
+    poll_sponge_and_return
+#else
     ret
+#endif
 end_function pq_sponge_finish
 
 function pq_sponge_squeeze
