@@ -14,7 +14,8 @@ from pqcore.bench.slhdsa_oracle import SlhDsa
 
 NAMES = SETS["slhdsa"]
 SIG_BYTES = dict(zip(NAMES, 2 * (17088, 7856, 35664, 16224, 49856, 29792), strict=True))
-STACK_BYTES = {"shake": 4096, "sha2": 5184}  # 256s has the tallest trees, and takes the most
+STACK_BYTES = {"shake": 4096, "sha2": 5120}
+STACK_BYTES_OF_SET = {"sha2_256s": 5184}  # it has the tallest trees
 slow = pytest.mark.slow
 
 
@@ -30,7 +31,8 @@ class Scheme:
         if self.core is None:
             return on_host(name, *arguments)
         outcome = self.core.call(name, *arguments, **self.options)
-        assert len(outcome.dead_stack) <= STACK_BYTES[name.split("_")[1]] + INTERRUPT_FRAME_BYTES
+        most = STACK_BYTES_OF_SET.get(self.oracle.full_name, STACK_BYTES[name.split("_")[1]])
+        assert len(outcome.dead_stack) <= most + INTERRUPT_FRAME_BYTES
         self.outcomes.append(outcome)
         return outcome.value
 
