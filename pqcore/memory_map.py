@@ -67,6 +67,7 @@ UART_LINE_CONTROL = 3
 UART_STATUS = 5
 UART_DIVISOR_LATCH = 0x80  # in line control: the data register stands for the baud divisor
 UART_RECEIVED = 0x01
+UART_OVERRUN = 0x02  # on a board: input was lost just before the byte that is now received
 UART_BREAK = 0x10  # in simulation: the input has ended
 UART_CAN_SEND = 0x20
 UART_IDLE = 0x40

@@ -3,6 +3,7 @@
 #define PQCORE_RUNTIME_H
 
 #include <pqcore.h>
+#include <pqcore/fatal.h>
 #include <pqcore_platform.h>
 
 /* A program's own function of the same name wins. */
@@ -18,8 +19,12 @@ static inline int pq_receive(void)
 {
     for (;;) {
         uint8_t status = UART[PQ_UART_STATUS];
-        if (status & PQ_UART_RECEIVED)
+        if (status & PQ_UART_RECEIVED) {
+            if (status & PQ_UART_OVERRUN)
+                pq_fatal("\ninput was lost, because it came faster than the program read it. "
+                         "Send less at a time, or lower the baud rate.");
             return UART[PQ_UART_DATA];
+        }
         if (status & PQ_UART_BREAK)
             return EOF;
     }

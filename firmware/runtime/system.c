@@ -1,7 +1,6 @@
 /* The UART, the finisher, and what happens before main and after a trap. */
 #include "runtime.h"
 
-#include <pqcore/fatal.h>
 #include <pqcore/stack.h>
 
 REPLACEABLE int putchar(int c)

@@ -94,19 +94,28 @@ class Serial(wiring.Component):
         return arrived, shifter
 
     def _queue(self, m: Module, arrived: Signal, byte: Signal) -> None:
-        """Keeps input while the program is busy. One byte too many empties the queue."""
+        """Keeps input while the program is busy, with a mark on each byte that follows a loss."""
         # A byte is never used in the cycle that it is written, which spares Yosys a bypass.
         attributes = {"no_rw_check": 1, "ram_style": "block"}
-        m.submodules.queue = queue = Memory(shape=8, depth=QUEUE_DEPTH, init=[], attrs=attributes)
+        m.submodules.queue = queue = Memory(shape=9, depth=QUEUE_DEPTH, init=[], attrs=attributes)
         write, read = queue.write_port(), queue.read_port(domain="comb")
-        oldest = registered(m, "oldest", read.data)
         port = self.port
 
-        m.d.comb += [write.en.eq(arrived), write.data.eq(byte)]
-        # A second register keeps the RAM's delay out of the core's load path.
-        has_oldest = registered(m, "has_oldest", (read.addr != write.addr) & ~port.take)
-        m.d.sync += [port.received.eq(has_oldest & ~port.take), port.received_data.eq(oldest)]
+        # The newest byte waits in the last free slot. One that comes meanwhile takes its place.
+        waiting = Signal()
+        next_slot = (write.addr + 1)[: len(write.addr)]
+        m.d.comb += [write.en.eq(arrived), write.data.eq(Cat(byte, waiting))]
         with m.If(arrived):
-            m.d.sync += write.addr.eq(write.addr + 1)
+            m.d.sync += waiting.eq(1)
+        with m.Elif(waiting & (next_slot != read.addr)):
+            m.d.sync += [waiting.eq(0), write.addr.eq(next_slot)]
+
+        # A second register keeps the RAM's delay out of the core's load path.
+        oldest = registered(m, "oldest", read.data)
+        has_oldest = registered(m, "has_oldest", (read.addr != write.addr) & ~port.take)
+        m.d.sync += [
+            port.received.eq(has_oldest & ~port.take),
+            Cat(port.received_data, port.overrun).eq(oldest),
+        ]
         with m.If(port.take & port.received):
             m.d.sync += read.addr.eq(read.addr + 1)

@@ -15,6 +15,7 @@ BYTE_PORT = wiring.Signature(
         "can_send": In(1),
         "received": In(1),
         "received_data": In(8),
+        "overrun": In(1),
         "take": Out(1),
         "polled": Out(1),
         "line_break": In(1),
@@ -30,6 +31,7 @@ class BytePort(wiring.PureInterface):
     can_send: Signal
     received: Signal
     received_data: Signal
+    overrun: Signal  # input was lost just before `received_data`
     take: Signal
     polled: Signal  # the status register is being read
     line_break: Signal
@@ -62,6 +64,7 @@ class Uart(wiring.Component):
             memory_map.UART_DATA: Mux(port.received, port.received_data, 0),
             memory_map.UART_LINE_CONTROL: Mux(latch, memory_map.UART_DIVISOR_LATCH, 0),
             memory_map.UART_STATUS: Mux(port.received, memory_map.UART_RECEIVED, 0)
+            | Mux(port.received & port.overrun, memory_map.UART_OVERRUN, 0)
             | Mux(port.line_break, memory_map.UART_BREAK, 0)
             | Mux(port.can_send, memory_map.UART_CAN_SEND | memory_map.UART_IDLE, 0),
         }

@@ -18,7 +18,8 @@ module bench;
       .ram_data__byte_enables(lanes), .ram_data__write_data(write_data),
       .ram_data__done(done), .ram_data__read_data(read_data),
       .serial__send(send), .serial__send_data(character), .serial__can_send(1'b1),
-      .serial__received(1'b0), .serial__received_data(8'b0), .serial__line_break(1'b0)
+      .serial__received(1'b0), .serial__received_data(8'b0), .serial__overrun(1'b0),
+      .serial__line_break(1'b0)
   );
 
   initial $readmemh("ram.hex", ram);

@@ -11,8 +11,10 @@ from pqcore.bench import ntt
 from pqcore.bench.ntt_results import simulate
 from pqcore.fpga.board import load_board
 from pqcore.fpga.boot import flash_image
+from pqcore.fpga.protocol import Cause, find_greeting
 from pqcore.soc.serial import QUEUE_DEPTH, clocks_per_bit
 from pqcore.toolchain.compiler import find_compiler
+from pqcore.toolchain.platform import ABORT_STATUS
 
 CONFIG = Config.preset("pqvalue", ram_size="64K")
 
@@ -55,14 +57,32 @@ def test_0x55_at_12_mhz_and_1_mbaud_takes_12_clocks_a_bit():
     assert board.output == b"\x55"
 
 
-@pytest.mark.slow
-def test_input_waits_until_the_program_reads_it():
+def board_that_echoes_late():
     text = """#include <pqcore.h>
-        int main(void) { putchar('>'); while (pq_cycles() < 12000) {} for (;;) putchar(getchar()); }"""
+        int main(void) { putchar('>'); while (pq_cycles() < 24000) {} for (;;) putchar(getchar()); }"""
     board = SimulatedBoard(CONFIG, firmware=compiled(text, CONFIG, ".c"))
     board.read_until(b">")
-    board.send(typed := bytes(range(QUEUE_DEPTH - 1)))
+    return board
+
+
+@pytest.mark.slow
+def test_input_waits_until_the_program_reads_it():
+    board = board_that_echoes_late()
+    board.send(typed := bytes(range(QUEUE_DEPTH)))
     assert board.read(len(typed)) == typed
+    board.send(b"more")
+    assert board.read(4) == b"more"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("too_many", [1, QUEUE_DEPTH])
+def test_a_program_gets_the_input_before_a_loss_and_is_stopped_there(too_many):
+    board = board_that_echoes_late()
+    board.send(typed := bytes(n % 251 for n in range(QUEUE_DEPTH + too_many)))
+    assert board.read(QUEUE_DEPTH - 1) == typed[: QUEUE_DEPTH - 1]
+    assert board.read_until(b",") == b"\ninput was lost,"
+    board.read_until(b"\n")
+    assert find_greeting(board.read_until(b"\r\n"), [Cause.EXIT]).status == ABORT_STATUS
 
 
 def test_a_baud_rate_that_is_off_is_refused():
