@@ -6,11 +6,11 @@ import math
 import os
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path, PureWindowsPath
 
 from pqcore.errors import PqcoreError
-from pqcore.labs.marking import Marked
+from pqcore.labs.marking import Marked, Result
 from pqcore.labs.students import student_at
 from pqcore.labs.tree import legible
 from pqcore.spreadsheet import inert
@@ -18,8 +18,8 @@ from pqcore.toolchain.outputs import check_output
 
 _WHO = ["name", "id"]  # a sheet may lack these, and then gains them
 _SUMMARY = ["folder", "lab", "passed", "marks", "out_of", "seed"]
-_HINTS, _LATE = "hints", "handed_in_late"
-_TEXT = [*_WHO, "folder", "lab", _HINTS]
+_HINTS, _LATE, _AS_CHECKED = "hints", "handed_in_late", "as_checked"
+_TEXT = [*_WHO, "folder", "lab", _AS_CHECKED, _HINTS]
 _CELL_WIDTH = 32_000  # Excel holds 32,767 characters
 
 # Text that Excel would turn into another number or a date, such as 00123, 12e3 or 3-4.
@@ -100,31 +100,70 @@ class Sheet:
         for n, marked in enumerate(submissions):
             if (row := rows.get(n)) is None:
                 self._rows.append(row := [""] * len(self._columns))
-            before, is_edited = self._get(row, "marks"), self._has_edited_marks(row, marked)
-            self._fill(row, marked, seed)
-            after = self._get(row, "marks")
-            who = legible(self._get(row, "name") or self._get(row, "id"))
-            if not before or _number(before) == _number(after):
-                continue
-            if is_edited:
-                self._set(row, "marks", before)
-                changes.append(f"{who} keeps your {legible(before)}. The checks give {after}.")
-            else:
-                changes.append(f"{who} had {before}, and now has {after}.")
+            changes += self._renew(row, marked, seed)
         added, kept = len(submissions) - len(rows), max(earlier - len(rows), 0)
         totals = f"Rows of {self._path}: {added} added, {len(rows)} marked again, {kept} kept."
         return [*changes, totals]
 
-    def _has_edited_marks(self, row: Row, marked: Marked) -> bool:
-        """Whether its total is the lecturer's own: a word, or not the sum of the same checks."""
-        total = _number(self._get(row, "marks"))
+    def _renew(self, row: Row, marked: Marked, seed: int) -> list[str]:
+        """Fills the row around the lecturer's own marks, and tells of those and of a new total."""
+        before, is_own_total = self._get(row, "marks"), self._has_own_total(row, marked)
+        own_cells = self._own_cells(row, marked)
+        self._fill(row, marked, seed)
+        who, changes = legible(self._get(row, "name") or self._get(row, "id")), []
+        for check, cell in own_cells.items():
+            column = _column_of(check.name)
+            if _number(cell) != _number(given := self._get(row, column)):
+                self._set(row, column, cell)
+                self._set(row, "marks", _total(self._cells(row, marked)))
+                changes.append(
+                    f"{who} keeps your {legible(cell)} for {check.name}. The check gives {given}."
+                )
+        after = self._get(row, "marks")
+        if before and _number(before) != _number(after):
+            if is_own_total:
+                self._set(row, "marks", before)
+                changes.append(f"{who} keeps your {legible(before)}. The checks give {after}.")
+            else:
+                changes.append(f"{who} had {before}, and now has {after}.")
+        return changes
+
+    def _cells(self, row: Row, marked: Marked) -> list[str]:
+        return [self._get(row, _column_of(check.name)) for check in marked.checks]
+
+    def _as_checked(self, row: Row) -> dict[str, str]:
+        """What each check gave when the row was last marked."""
+        entries = (each.rpartition(": ") for each in self._get(row, _AS_CHECKED).split(" | "))
+        return {name: marks for name, _, marks in entries if name}
+
+    def _is_same_scale(self, row: Row, marked: Marked) -> bool:
+        return _number(self._get(row, "out_of")) == _number(f"{marked.out_of:g}")
+
+    def _own_cells(self, row: Row, marked: Marked) -> dict[Result, str]:
+        """The checks whose marks the lecturer has changed."""
+        given = self._as_checked(row)
+
+        def is_own(check: Result, marks: float | str) -> bool:
+            if check.name in given:
+                return marks != _number(given[check.name])
+            # With no record, all that is known is that a check gives all of its marks or none.
+            return self._is_same_scale(row, marked) and marks not in (0, check.out_of)
+
+        cells = zip(marked.checks, self._cells(row, marked), strict=True)
+        return {check: cell for check, cell in cells if cell and is_own(check, _number(cell))}
+
+    def _has_own_total(self, row: Row, marked: Marked) -> bool:
+        """Whether the lecturer wrote it: it is a word, or not the sum of the checks."""
+        total, cells = _number(self._get(row, "marks")), self._cells(row, marked)
         if isinstance(total, str):
             return True
-        parts = [_number(self._get(row, _column_of(x.name))) for x in marked.checks]
-        numbers = [each for each in parts if isinstance(each, float)]
-        is_same_scale = _number(self._get(row, "out_of")) == _number(f"{marked.out_of:g}")
-        has_same_checks = is_same_scale and len(numbers) == len(parts)
-        return has_same_checks and not math.isclose(total, sum(numbers), rel_tol=1e-4)
+        if given := self._as_checked(row):
+            sums = [_total(given.values()), _total(self._get(row, _column_of(x)) for x in given)]
+        elif self._is_same_scale(row, marked) and all(cells):
+            sums = [_total(cells)]
+        else:
+            return False
+        return not any(math.isclose(total, each, rel_tol=1e-4) for each in sums)
 
     def _rows_of(self, submissions: Sequence[Marked]) -> dict[int, Row]:
         """By position. No row serves two, and the surest kind of match goes first, for all."""
@@ -178,6 +217,9 @@ class Sheet:
                 self._set(row, column, value)
             for check in marked.checks:
                 self._set(row, _column_of(check.name), check.marks)
+            if marked.checks:
+                given = (f"{check.name}: {check.marks:g}" for check in marked.checks)
+                self._set(row, _AS_CHECKED, " | ".join(given))
             if marked.student.late is not None:
                 self._set(row, _LATE, marked.student.late)
         for column in _WHO:  # the lecturer may have put them right
@@ -230,7 +272,8 @@ def _heading(cell: str) -> str:
 
 
 def _column_of(check: str) -> str:
-    return f"check {check}" if _heading(check) in (*_WHO, *_SUMMARY, _HINTS, _LATE) else check
+    is_taken = _heading(check) in (*_WHO, *_SUMMARY, _HINTS, _LATE, _AS_CHECKED)
+    return f"check {check}" if is_taken else check
 
 
 def _number(cell: str) -> float | str:
@@ -239,6 +282,11 @@ def _number(cell: str) -> float | str:
         return float(cell.replace(",", "."))
     except ValueError:
         return cell
+
+
+def _total(cells: Iterable[str]) -> float:
+    """A word counts as nothing, as it does in Excel's SUM."""
+    return math.fsum(each for each in map(_number, cells) if isinstance(each, float))
 
 
 def _slashed(folder: str) -> str:

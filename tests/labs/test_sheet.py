@@ -88,10 +88,12 @@ def test_a_sheet_that_excel_saved_again(path):
     assert Sheet(path).seed == 7
     before = path.read_text("utf-8-sig").splitlines()
     add(path, marked("b.zip/leeann_LATE_00123", "leeann", "00123"), marked("007"), marked("new"))
-    expected = before.copy()
-    expected[3] = 'see me";Ann Lee;123;b.zip/leeann_LATE_00123;own;True;2,5;2,5;7;2,5;'
-    expected[5] = ';7;;"=""007""";own;True;2,5;2,5;7;2,5;'
-    expected.append(";new;;new;own;True;2,5;2,5;7;2,5;")
+    expected = [*before[:3], "", "", "", *(line + ";" for line in before[6:])]
+    expected[1] = before[1].replace("hints", "as_checked;hints")
+    expected[3] = 'see me";Ann Lee;123;b.zip/leeann_LATE_00123;own;True;2,5;2,5;7;2,5;doubles: 2.5;'
+    expected[4] = before[4] + ";"
+    expected[5] = ';7;;"=""007""";own;True;2,5;2,5;7;2,5;doubles: 2.5;'
+    expected.append(";new;;new;own;True;2,5;2,5;7;2,5;doubles: 2.5;")
     assert path.read_text("utf-8-sig").replace("\\", "/").splitlines() == expected
 
 
@@ -104,6 +106,45 @@ def test_a_total_that_the_lecturer_changed_is_kept(edit, path):
         "b had 0, and now has 2.5.",
     ]
     assert [(x["marks"], x["doubles"]) for x in table(path)] == [(edit, "2.5"), ("2.5", "2.5")]
+
+
+def edit_first_row(path, **cells):
+    rows = table(path)
+    rows[0] |= cells
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)
+
+
+def two_checks(first, second):
+    checks = [Result("one", first, 2 * first, 2, ""), Result("two", second, 3 * second, 3, "")]
+    return Marked(Path("a"), Student("a", "", None), "own", checks)
+
+
+@pytest.mark.parametrize(
+    ("edits", "total"),
+    [
+        ({"one": "2", "marks": "2"}, "5"),
+        ({"one": "2"}, "5"),
+        ({"one": "0.5", "marks": "0.5"}, "3.5"),
+        ({"one": "0.5", "marks": "0.5", "as_checked": ""}, "3.5"),
+        ({"one": "excused"}, "3"),
+        ({"one": "2", "marks": "4"}, "4"),
+    ],
+)
+def test_a_check_that_the_lecturer_changed_is_kept(edits, total, path):
+    add(path, two_checks(False, False))
+    edit_first_row(path, **edits)
+    for _ in range(2):
+        changes = add(path, two_checks(False, True))
+        assert changes[0] == f"a keeps your {edits['one']} for one. The check gives 0."
+        assert [(x["one"], x["two"], x["marks"]) for x in table(path)] == [
+            (edits["one"], "3", total)
+        ]
+    edit_first_row(path, one="", marks="")
+    add(path, two_checks(False, True))
+    assert [(x["one"], x["marks"]) for x in table(path)] == [("0", "3")]
 
 
 def test_other_checks_give_a_new_total(path):
