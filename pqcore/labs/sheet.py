@@ -2,15 +2,16 @@
 
 import csv
 import io
-import math
 import os
 import re
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
 
 from pqcore.errors import PqcoreError
-from pqcore.labs.marking import Marked, Result
+from pqcore.labs import as_checked
+from pqcore.labs.as_checked import Given, Record, is_word, number, same
+from pqcore.labs.marking import Marked
 from pqcore.labs.students import student_at
 from pqcore.labs.tree import legible
 from pqcore.spreadsheet import inert
@@ -106,64 +107,68 @@ class Sheet:
         return [*changes, totals]
 
     def _renew(self, row: Row, marked: Marked, seed: int) -> list[str]:
-        """Fills the row around the lecturer's own marks, and tells of those and of a new total."""
-        before, is_own_total = self._get(row, "marks"), self._has_own_total(row, marked)
-        own_cells = self._own_cells(row, marked)
+        """Fills the row, and tells of a new total and of each mark that is the lecturer's own."""
+        record = as_checked.parse(self._get(row, _AS_CHECKED)) or self._guess_record(row, marked)
+        earlier = (number(self._get(row, column)) for column in ("marks", *record))
+        if marked.error and any(earlier):
+            self._describe(row, marked, "These marks are for earlier work.")
+            return []
+        before, own = self._get(row, "marks"), self._own_marks(row, marked, record)
         self._fill(row, marked, seed)
-        who, changes = legible(self._get(row, "name") or self._get(row, "id")), []
-        for check, cell in own_cells.items():
-            column = _column_of(check.name)
-            if _number(cell) != _number(given := self._get(row, column)):
-                self._set(row, column, cell)
-                self._set(row, "marks", _total(self._cells(row, marked)))
+        self._describe(row, marked)
+        changes: list[str] = []
+
+        def write(column: str, marks: float, out_of: float) -> None:
+            cell, what = own.get(column, ""), "in total" if column == "marks" else f"for {column}"
+            is_kept = bool(cell) and (is_word(cell) or same(str(out_of), record[column].out_of))
+            self._set(row, column, cell if is_kept else marks)
+            if cell and not is_kept:
                 changes.append(
-                    f"{who} keeps your {legible(cell)} for {check.name}. The check gives {given}."
+                    f"loses your {cell} of {record[column].out_of:g} {what}, which is now out of "
+                    f"{out_of:g}."
                 )
-        after = self._get(row, "marks")
-        if before and _number(before) != _number(after):
-            if is_own_total:
-                self._set(row, "marks", before)
-                changes.append(f"{who} keeps your {legible(before)}. The checks give {after}.")
-            else:
-                changes.append(f"{who} had {before}, and now has {after}.")
-        return changes
+            elif cell and not same(cell, marks):
+                changes.append(f"keeps your {cell} {what}. The checks give {marks:g}.")
+            record[column] = Given(marks, out_of, is_changed=is_kept)
 
-    def _cells(self, row: Row, marked: Marked) -> list[str]:
-        return [self._get(row, _column_of(check.name)) for check in marked.checks]
+        for check in marked.checks:
+            write(_column_of(check.name), check.marks, check.out_of)
+        write("marks", self._sum(row, marked), marked.out_of)
+        self._set(row, _AS_CHECKED, as_checked.text(record))
+        if before and number(before) != number(after := self._get(row, "marks")):
+            changes.append(f"had {before}, and now has {after}.")
+        return [legible(f"{self._get(row, 'name') or self._get(row, 'id')} {x}") for x in changes]
 
-    def _as_checked(self, row: Row) -> dict[str, str]:
-        """What each check gave when the row was last marked."""
-        entries = (each.rpartition(": ") for each in self._get(row, _AS_CHECKED).split(" | "))
-        return {name: marks for name, _, marks in entries if name}
+    def _guess_record(self, row: Row, marked: Marked) -> Record:
+        """For a row without one. A check gives all its marks or none, and a failure has a hint."""
+        if not same(self._get(row, "out_of"), marked.out_of):
+            return {}
+        record: Record = {}
+        for check in marked.checks:
+            if cell := self._get(row, column := _column_of(check.name)):
+                has_hint = f" | {check.name}: " in f" | {self._get(row, _HINTS)}"
+                record[column] = Given(
+                    0 if has_hint or same(cell, 0) else check.out_of, check.out_of
+                )
+        if len(record) == len(marked.checks):
+            record["marks"] = Given(sum(each.marks for each in record.values()), marked.out_of)
+        return record
 
-    def _is_same_scale(self, row: Row, marked: Marked) -> bool:
-        return _number(self._get(row, "out_of")) == _number(f"{marked.out_of:g}")
+    def _own_marks(self, row: Row, marked: Marked, record: Record) -> dict[str, str]:
+        """The cells that the lecturer changed, by column."""
+        own = {
+            column: cell
+            for column in (*(_column_of(check.name) for check in marked.checks), "marks")
+            if is_word(cell := self._get(row, column))
+            or (column in record and record[column].was_changed_to(cell))
+        }
+        is_a_sum = same(own.get("marks", ""), self._sum(row, marked))
+        if is_a_sum and not record["marks"].is_changed:
+            del own["marks"]  # it was only brought into line with a check's changed marks
+        return own
 
-    def _own_cells(self, row: Row, marked: Marked) -> dict[Result, str]:
-        """The checks whose marks the lecturer has changed."""
-        given = self._as_checked(row)
-
-        def is_own(check: Result, marks: float | str) -> bool:
-            if check.name in given:
-                return marks != _number(given[check.name])
-            # With no record, all that is known is that a check gives all of its marks or none.
-            return self._is_same_scale(row, marked) and marks not in (0, check.out_of)
-
-        cells = zip(marked.checks, self._cells(row, marked), strict=True)
-        return {check: cell for check, cell in cells if cell and is_own(check, _number(cell))}
-
-    def _has_own_total(self, row: Row, marked: Marked) -> bool:
-        """Whether the lecturer wrote it: it is a word, or not the sum of the checks."""
-        total, cells = _number(self._get(row, "marks")), self._cells(row, marked)
-        if isinstance(total, str):
-            return True
-        if given := self._as_checked(row):
-            sums = [_total(given.values()), _total(self._get(row, _column_of(x)) for x in given)]
-        elif self._is_same_scale(row, marked) and all(cells):
-            sums = [_total(cells)]
-        else:
-            return False
-        return not any(math.isclose(total, each, rel_tol=1e-4) for each in sums)
+    def _sum(self, row: Row, marked: Marked) -> float:
+        return as_checked.total(self._get(row, _column_of(x.name)) for x in marked.checks)
 
     def _rows_of(self, submissions: Sequence[Marked]) -> dict[int, Row]:
         """By position. No row serves two, and the surest kind of match goes first, for all."""
@@ -206,22 +211,17 @@ class Sheet:
         return is_gone and folder == str(marked.folder).lstrip("0")
 
     def _fill(self, row: Row, marked: Marked, seed: int) -> None:
+        summary = [legible(str(marked.folder)), marked.lab or "", marked.passed]
+        summary += [marked.marks, marked.out_of, seed]
+        for column, value in zip(_SUMMARY, summary, strict=True):
+            self._set(row, column, value)
+        if marked.student.late is not None:
+            self._set(row, _LATE, marked.student.late)
+
+    def _describe(self, row: Row, marked: Marked, *first: str) -> None:
         failures = [f"{x.name}: {x.hint}" for x in marked.checks if not x.passed]
-        hints = [*([f"Not marked: {marked.error}"] if marked.error else failures), *marked.notes]
-        if marked.error and _number(self._get(row, "marks")):
-            hints.insert(0, "These marks are for earlier work.")
-        else:
-            summary = [legible(str(marked.folder)), marked.lab or "", marked.passed]
-            summary += [marked.marks, marked.out_of, seed]
-            for column, value in zip(_SUMMARY, summary, strict=True):
-                self._set(row, column, value)
-            for check in marked.checks:
-                self._set(row, _column_of(check.name), check.marks)
-            if marked.checks:
-                given = (f"{check.name}: {check.marks:g}" for check in marked.checks)
-                self._set(row, _AS_CHECKED, " | ".join(given))
-            if marked.student.late is not None:
-                self._set(row, _LATE, marked.student.late)
+        causes = [f"Not marked: {marked.error}"] if marked.error else failures
+        hints = [*first, *causes, *marked.notes]
         for column in _WHO:  # the lecturer may have put them right
             self._set(row, column, self._get(row, column) or getattr(marked.student, column))
         self._set(row, _HINTS, " ".join(" | ".join(hints).split())[:_CELL_WIDTH])
@@ -274,19 +274,6 @@ def _heading(cell: str) -> str:
 def _column_of(check: str) -> str:
     is_taken = _heading(check) in (*_WHO, *_SUMMARY, _HINTS, _LATE, _AS_CHECKED)
     return f"check {check}" if is_taken else check
-
-
-def _number(cell: str) -> float | str:
-    """Or what a lecturer wrote in its place, such as "excused"."""
-    try:
-        return float(cell.replace(",", "."))
-    except ValueError:
-        return cell
-
-
-def _total(cells: Iterable[str]) -> float:
-    """A word counts as nothing, as it does in Excel's SUM."""
-    return math.fsum(each for each in map(_number, cells) if isinstance(each, float))
 
 
 def _slashed(folder: str) -> str:

@@ -90,10 +90,12 @@ def test_a_sheet_that_excel_saved_again(path):
     add(path, marked("b.zip/leeann_LATE_00123", "leeann", "00123"), marked("007"), marked("new"))
     expected = [*before[:3], "", "", "", *(line + ";" for line in before[6:])]
     expected[1] = before[1].replace("hints", "as_checked;hints")
-    expected[3] = 'see me";Ann Lee;123;b.zip/leeann_LATE_00123;own;True;2,5;2,5;7;2,5;doubles: 2.5;'
+    expected[3] = (
+        'see me";Ann Lee;123;b.zip/leeann_LATE_00123;own;True;2,5;2,5;7;2,5;doubles: 2.5 of 2.5 | marks: 2.5 of 2.5;'
+    )
     expected[4] = before[4] + ";"
-    expected[5] = ';7;;"=""007""";own;True;2,5;2,5;7;2,5;doubles: 2.5;'
-    expected.append(";new;;new;own;True;2,5;2,5;7;2,5;doubles: 2.5;")
+    expected[5] = ';7;;"=""007""";own;True;2,5;2,5;7;2,5;doubles: 2.5 of 2.5 | marks: 2.5 of 2.5;'
+    expected.append(";new;;new;own;True;2,5;2,5;7;2,5;doubles: 2.5 of 2.5 | marks: 2.5 of 2.5;")
     assert path.read_text("utf-8-sig").replace("\\", "/").splitlines() == expected
 
 
@@ -102,7 +104,7 @@ def test_a_total_that_the_lecturer_changed_is_kept(edit, path):
     add(path, marked("a", marks=0), marked("b", marks=0))
     path.write_bytes(path.read_bytes().replace(b"False,0,", f"False,{edit},".encode(), 1))
     assert add(path, marked("a"), marked("b"))[:-1] == [
-        f"a keeps your {edit}. The checks give 2.5.",
+        f"a keeps your {edit} in total. The checks give 2.5.",
         "b had 0, and now has 2.5.",
     ]
     assert [(x["marks"], x["doubles"]) for x in table(path)] == [(edit, "2.5"), ("2.5", "2.5")]
@@ -117,9 +119,11 @@ def edit_first_row(path, **cells):
         writer.writerows(rows)
 
 
-def two_checks(first, second):
-    checks = [Result("one", first, 2 * first, 2, ""), Result("two", second, 3 * second, 3, "")]
-    return Marked(Path("a"), Student("a", "", None), "own", checks)
+def two_checks(*passed, weights=(2, 3), names=("one", "two"), error=None):
+    checks = [
+        Result(x, ok, n * ok, n, "no") for x, ok, n in zip(names, passed, weights, strict=True)
+    ]
+    return Marked(Path("a"), Student("a", "", None), "own", checks, error)
 
 
 @pytest.mark.parametrize(
@@ -138,13 +142,53 @@ def test_a_check_that_the_lecturer_changed_is_kept(edits, total, path):
     edit_first_row(path, **edits)
     for _ in range(2):
         changes = add(path, two_checks(False, True))
-        assert changes[0] == f"a keeps your {edits['one']} for one. The check gives 0."
+        assert changes[0] == f"a keeps your {edits['one']} for one. The checks give 0."
         assert [(x["one"], x["two"], x["marks"]) for x in table(path)] == [
             (edits["one"], "3", total)
         ]
     edit_first_row(path, one="", marks="")
     add(path, two_checks(False, True))
     assert [(x["one"], x["marks"]) for x in table(path)] == [("0", "3")]
+
+
+NONE, SECOND, BOTH = two_checks(False, False), two_checks(False, True), two_checks(True, True)
+DAMAGED = two_checks(False, False, error="It is damaged.")
+OTHER_CHECKS = two_checks(True, True, names=("three", "four"))
+STORIES = {  # markings and edits in turn, and then the cells one, two and marks
+    "an edit taken back": ([NONE, {"one": "1"}, NONE, {"one": ""}, BOTH], "2 3 5"),
+    "a second edit": ([NONE, {"one": "1"}, NONE, {"one": "0.5"}, BOTH], "0.5 3 3.5"),
+    "a penalty": ([SECOND, {"one": "2"}, SECOND, {"marks": "3"}, SECOND], "2 3 3"),
+    "a check that agrees once": ([BOTH, {"one": "0"}, SECOND, BOTH], "0 3 3"),
+    "a total that agrees once": ([BOTH, {"marks": "3"}, SECOND, BOTH], "2 3 3"),
+    "a zero and damaged work": ([BOTH, {"marks": "0"}, DAMAGED, BOTH], "2 3 0"),
+    "no total and damaged work": ([BOTH, {"marks": ""}, DAMAGED], "2 3 "),
+    "other weights": ([BOTH, two_checks(False, True, weights=(3, 2))], "0 2 2"),
+    "other checks and back": ([BOTH, {"one": "1"}, OTHER_CHECKS, NONE], "1 0 1"),
+    "no record, some marks": ([NONE, {"one": "1", "as_checked": ""}, BOTH], "1 3 4"),
+    "no record, full marks": ([NONE, {"one": "2", "as_checked": ""}, NONE], "2 0 2"),
+    "no record, no edit": ([SECOND, {"as_checked": ""}, two_checks(True, False)], "2 0 2"),
+}
+
+
+@pytest.mark.parametrize("story", STORIES)
+def test_marking_and_editing_in_turn(story, path):
+    steps, expected = STORIES[story]
+    for step in steps:
+        if isinstance(step, dict):
+            edit_first_row(path, **step)
+        else:
+            add(path, step)
+    assert ["{one} {two} {marks}".format(**row) for row in table(path)] == [expected]
+
+
+def test_marks_out_of_another_number_are_replaced_and_named(path):
+    add(path, two_checks(False, True, weights=(20, 30)))
+    edit_first_row(path, one="15", marks="40")
+    assert add(path, SECOND)[:-1] == [
+        "a loses your 15 of 20 for one, which is now out of 2.",
+        "a loses your 40 of 50 in total, which is now out of 5.",
+        "a had 40, and now has 3.",
+    ]
 
 
 def test_other_checks_give_a_new_total(path):
